@@ -44,6 +44,7 @@ final class AssignmentRuntimeState {
   private PersistentAssignmentState memory;
   private PersistentAssignmentState saved;
   private boolean confirmed;
+  private boolean secretsChecked;
 
   AssignmentRuntimeState(OrderWithEarlierPlans orders, PersistentAssignmentState memory) {
     this.orders = orders;
@@ -116,7 +117,11 @@ final class AssignmentRuntimeState {
   ObservedState observe(RuntimeSnapshot snapshot, NodeRuntimes runtimes) {
     ObservedState observed =
         new ObservedState(
-            new TreeMap<>(), new TreeMap<>(snapshot.blind()), new TreeMap<>(), new TreeSet<>());
+            new TreeMap<>(),
+            new TreeMap<>(snapshot.blind()),
+            new TreeMap<>(),
+            new TreeSet<>(),
+            new TreeMap<>());
     for (ReplicaInstance instance : snapshot.of(owner())) {
       ReplicaKey key = ReplicaKey.of(instance);
       ReplicaRuntime runtime = runtimes.of(instance.runtime());
@@ -140,10 +145,17 @@ final class AssignmentRuntimeState {
           .filter(_ -> instance.running())
           .flatMap(plan -> runtime.drift(instance, plan))
           .ifPresent(loss -> observed.drift().put(key, loss));
+      if (confirmed && !secretsChecked && instance.running()) {
+        orders
+            .planOf(key)
+            .ifPresent(
+                plan -> observed.secretFiles().put(key, runtime.deliveredSecrets(instance, plan)));
+      }
       if (runtime.isUnnamed(instance)) {
         observed.unnamed().add(key);
       }
     }
+    secretsChecked |= confirmed && underway.isEmpty() && observed.blind().isEmpty();
     return observed;
   }
 

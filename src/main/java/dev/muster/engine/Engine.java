@@ -12,7 +12,6 @@ import dev.muster.engine.reconcile.ObservedState;
 import dev.muster.engine.reconcile.ReconcileResult;
 import dev.muster.engine.runtime.AssignmentPortsState;
 import dev.muster.engine.runtime.NodeRuntimes;
-import dev.muster.engine.runtime.ReplicaInstance;
 import dev.muster.engine.runtime.RuntimeSnapshot;
 import dev.muster.engine.serve.RequestServer;
 import dev.muster.engine.supplies.ControllerClient;
@@ -45,7 +44,6 @@ import dev.muster.support.Failures;
 import dev.muster.support.Json;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -66,15 +64,6 @@ import tools.jackson.core.JacksonException;
  */
 public final class Engine {
   private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
-
-  /** How long a new engine waits for its runtimes before it reports them unreachable. */
-  private static final long STARTUP_MILLIS = 2_000;
-
-  /** How long a statement waits for a fault's log lines, so that one fault makes one statement. */
-  private static final long LOGS_MILLIS = 500;
-
-  /** During work, changes within this time share one report. Failures are sent at once. */
-  private static final long BATCH_MILLIS = 200;
 
   private final NodeIdentity identity;
   private final EngineDisk disk;
@@ -100,9 +89,7 @@ public final class Engine {
       new ConcurrentLinkedQueue<>();
   private final Queue<Message> inbox = new ConcurrentLinkedQueue<>();
   private final LocalAssignments assignments;
-  private final long startedAt;
-  private long logsDueAt = ClockReading.NEVER;
-  private long batchEnd = ClockReading.NEVER;
+  private final ReportDelay reportDelay;
   private Ledger ledger;
   private @Nullable Problem trouble;
 
@@ -131,7 +118,7 @@ public final class Engine {
     this.runtimes = runtimes;
     this.wake = wake;
     this.executor = executor;
-    this.startedAt = now.millis();
+    this.reportDelay = new ReportDelay(now.millis());
 
     Ledger last = disk.ledger().orElse(new Ledger(0, boot, PlanPosition.NONE, null));
     assignments = new LocalAssignments(identity, disk, !last.boot().equals(boot), now.millis());
@@ -181,7 +168,7 @@ public final class Engine {
     written = new AppliedValueStore(disk);
     tasks = new ModuleTaskRunner(disk, written, runtimes, assignments::ordersOf, executor, wake);
     demands = new ConsumerDemandStore(disk);
-    restoreInventory = new RestoreInventory(demands, written);
+    restoreInventory = new RestoreInventory(demands, written, runtimes);
     commands = new ProviderApplyAndQueryRunner(runtimes, executor, wake);
     reporter = new NodeReporter(link, ledger.run());
   }
@@ -234,11 +221,11 @@ public final class Engine {
     }
     due = Math.min(due, Math.min(prober.endPass(), commands.endPass()));
 
-    long silentUntil = silentUntil(held, decisions, now.millis());
+    long silentUntil = reportDelay.dueAt(held, decisions, now.millis());
     if (now.millis() < silentUntil) {
       return Math.min(due, silentUntil);
     }
-    batchEnd = ClockReading.NEVER;
+
     Bytes forRestore = restoreInventory.sealedFor(ledger.stockFor(), held, snapshot);
     List<TaskResult> results =
         Stream.concat(tasks.results().stream(), commands.results().stream()).toList();
@@ -251,7 +238,7 @@ public final class Engine {
                 .map(ReconcileResult::progress)
                 .map(each -> each.withDataReport(data.report(each.owner())))
                 .toList(),
-            withoutOrders(snapshot),
+            assignments.missingFor(snapshot),
             jobs.reports(),
             results,
             forRestore,
@@ -259,18 +246,6 @@ public final class Engine {
     return Math.min(
         due,
         reporter.step(inventory, decisions.stream().map(ReconcileResult::health).toList(), now));
-  }
-
-  /** What runs here with no order, as after the node's files were put back. */
-  private List<ResourceOwner> withoutOrders(RuntimeSnapshot snapshot) {
-
-    return snapshot.instances().keySet().stream()
-        .filter(
-            owner -> owner.mesh().equals(identity.mesh()) && owner.node().equals(identity.node()))
-        .filter(owner -> assignments.ordersOf(owner).isEmpty())
-        .filter(owner -> snapshot.of(owner).stream().anyMatch(ReplicaInstance::running))
-        .sorted(Comparator.comparing(ResourceOwner::toString))
-        .toList();
   }
 
   private long maintain(AssignmentRuntimeState assignment, ReconcileResult decision, long now) {
@@ -317,21 +292,6 @@ public final class Engine {
 
   private <T> T open(Bytes sealed, Class<T> type) {
     return Json.read(identity.key().open(sealed), type);
-  }
-
-  /** Until when reporting is delayed, because more information is about to arrive. */
-  private long silentUntil(
-      List<AssignmentRuntimeState> held, List<ReconcileResult> decisions, long now) {
-    boolean reading = held.stream().anyMatch(AssignmentRuntimeState::isReadingLogs);
-    logsDueAt = reading ? Math.min(logsDueAt, now + LOGS_MILLIS) : ClockReading.NEVER;
-    boolean blind = decisions.stream().anyMatch(decision -> decision.health().unknown() != null);
-    boolean batching =
-        (held.stream().anyMatch(AssignmentRuntimeState::isBusy)
-                || decisions.stream().anyMatch(decision -> decision.wakeAt() <= now + 1))
-            && decisions.stream().noneMatch(decision -> decision.health().saysUnhealthy());
-    batchEnd = batching ? Math.min(batchEnd, now + BATCH_MILLIS) : ClockReading.NEVER;
-    long complete = Math.max(reading ? logsDueAt : now, batching ? batchEnd : now);
-    return Math.max(complete, blind ? startedAt + STARTUP_MILLIS : now);
   }
 
   private ReconcileResult reconcile(

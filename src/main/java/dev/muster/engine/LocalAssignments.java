@@ -3,6 +3,8 @@ package dev.muster.engine;
 import dev.muster.engine.disk.EngineDisk;
 import dev.muster.engine.reconcile.OrderWithEarlierPlans;
 import dev.muster.engine.reconcile.PersistentAssignmentState;
+import dev.muster.engine.runtime.ReplicaInstance;
+import dev.muster.engine.runtime.RuntimeSnapshot;
 import dev.muster.link.Message;
 import dev.muster.model.Bytes;
 import dev.muster.model.PersistentDataItem;
@@ -103,5 +105,16 @@ final class LocalAssignments {
   void forget(ResourceOwner owner) throws IOException {
     disk.delete(owner);
     byOwner.remove(owner);
+  }
+
+  /** What runs here with no order, as after the node's files were put back. */
+  List<ResourceOwner> missingFor(RuntimeSnapshot snapshot) {
+    return snapshot.instances().keySet().stream()
+        .filter(
+            owner -> owner.mesh().equals(identity.mesh()) && owner.node().equals(identity.node()))
+        .filter(owner -> ordersOf(owner).isEmpty())
+        .filter(owner -> snapshot.of(owner).stream().anyMatch(ReplicaInstance::running))
+        .sorted(Comparator.comparing(ResourceOwner::toString))
+        .toList();
   }
 }

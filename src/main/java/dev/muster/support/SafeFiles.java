@@ -2,6 +2,7 @@ package dev.muster.support;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.muster.model.Bytes;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileVisitResult;
@@ -14,6 +15,7 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -105,5 +107,14 @@ public final class SafeFiles {
             return FileVisitResult.CONTINUE;
           }
         });
+  }
+
+  /** Empty if the file is missing or cannot be read. */
+  public static Optional<Bytes> readIfPossible(Path file) {
+    try {
+      return Optional.of(Bytes.of(Files.readAllBytes(file)));
+    } catch (IOException e) {
+      return Optional.empty();
+    }
   }
 }

@@ -9,6 +9,7 @@ import dev.muster.model.result.DryRunAndOverrides;
 import dev.muster.model.view.DeploymentView;
 import dev.muster.store.ScratchDatabase;
 import dev.muster.store.database.Database;
+import dev.muster.support.SafeFiles;
 import dev.muster.testbed.TestPostgres;
 import dev.muster.world.fake.FakeRuntime;
 import java.io.IOException;
@@ -90,6 +91,15 @@ public abstract class Scenario {
 
   protected static DryRunAndOverrides allowing(String... codes) {
     return new DryRunAndOverrides(false, false, false, false, List.of(codes), "muster it");
+  }
+
+  protected static void replaceWithCopy(Path from, Path to) throws IOException {
+    SafeFiles.deleteTree(to);
+    try (Stream<Path> files = Files.walk(from)) {
+      for (Path file : files.toList()) {
+        Files.copy(file, to.resolve(from.relativize(file)));
+      }
+    }
   }
 
   protected static Duration took(DeploymentView deployment) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.muster.api.client.TwoWayApiStream;
 import dev.muster.cli.session.CommandEnvironment;
 import dev.muster.cli.session.Session;
+import dev.muster.cli.session.TerminalMode;
 import dev.muster.model.Bytes;
 import dev.muster.model.ProblemException;
 import dev.muster.model.StreamPart;
@@ -120,7 +121,7 @@ abstract class InteractiveCommand implements Callable<Integer> {
                 user,
                 workingDir,
                 true,
-                terminal ? RawTerminal.size(env.caller()) : null));
+                terminal ? TerminalMode.size(env.caller()) : null));
     ByteArrayOutputStream stdout = new ByteArrayOutputStream();
     ByteArrayOutputStream stderr = new ByteArrayOutputStream();
     AtomicReference<IOException> unread = new AtomicReference<>();

@@ -1,15 +1,15 @@
 package dev.muster.cli.secrets;
 
 import static dev.muster.model.ProblemCode.*;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
+import dev.muster.cli.session.CommandEnvironment;
 import dev.muster.cli.session.Session;
+import dev.muster.cli.session.TerminalMode;
 import dev.muster.model.Bytes;
 import dev.muster.model.Problem;
 import dev.muster.model.secrets.SecretId;
 import dev.muster.support.Failures;
-import java.io.Console;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.Arrays;
 
@@ -19,12 +19,7 @@ public final class SecretValueInput {
 
   /** Unless {@code raw}, one final newline is dropped, and an empty value is refused. */
   public static Bytes read(Session session, String what, boolean raw) {
-    Console console = session.env().inIsTerminal() && !raw ? System.console() : null;
-    byte[] value =
-        console == null
-            ? piped(session)
-            : new String(requireNonNullElse(console.readPassword("%s: ", what), new char[0]))
-                .getBytes(UTF_8);
+    byte[] value = session.env().inIsTerminal() && !raw ? typed(session, what) : piped(session);
     int length =
         !raw && value.length > 0 && value[value.length - 1] == '\n'
             ? value.length - 1
@@ -35,6 +30,22 @@ public final class SecretValueInput {
           .exception();
     }
     return Bytes.of(Arrays.copyOf(value, length));
+  }
+
+  private static byte[] typed(Session session, String what) {
+    CommandEnvironment env = session.env();
+    ByteArrayOutputStream line = new ByteArrayOutputStream();
+    try (TerminalMode _ = TerminalMode.withoutEcho(env.caller())) {
+      env.err().print(what + ": ");
+      env.err().flush();
+      for (int next = env.in().read(); next >= 0 && next != '\n'; next = env.in().read()) {
+        line.write(next);
+      }
+      env.err().println();
+    } catch (IOException e) {
+      throw Failures.cannot("read standard input", e);
+    }
+    return line.toByteArray();
   }
 
   private static byte[] piped(Session session) {

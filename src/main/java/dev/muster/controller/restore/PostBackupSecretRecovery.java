@@ -1,6 +1,7 @@
 package dev.muster.controller.restore;
 
 import static dev.muster.model.ProblemCode.*;
+import static java.util.function.Predicate.not;
 
 import dev.muster.controller.secrets.SecretVersionCreator;
 import dev.muster.controller.state.ModuleContextFactory;
@@ -18,13 +19,13 @@ import dev.muster.model.secrets.SecretId;
 import dev.muster.model.secrets.SecretVersionRef;
 import dev.muster.model.spec.SecretSpec;
 import dev.muster.model.state.Condition;
-import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.NodeStatesSnapshot;
 import dev.muster.store.Tx;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -79,17 +80,14 @@ record PostBackupSecretRecovery(
       SecretVersionRef version,
       SecretSpec spec,
       Instant now) {
-    if (tx.nodes()
-        .lastReport(owner.node())
-        .progressOf(owner)
-        .filter(progress -> !progress.data().isEmpty())
-        .isEmpty()) {
+    if (!hasData(tx, owner)) {
       return;
     }
     for (String service : spec.rotate().keySet()) {
       Secret secret = tx.secrets().find(id).orElseThrow();
       RotateHookLocation site = new RotateHookLocation(owner, service);
-      if (secret.holderAt(site).isEmpty() && !version.equals(secret.current())) {
+      if (secret.holderAt(site).filter(not(secret::isUnverified)).isEmpty()
+          && !version.equals(secret.current())) {
         SecretVersionCreator.keep(
             tx, with(secret, new Secret.Holder(site, version, false, false)), now);
       }
@@ -126,6 +124,54 @@ record PostBackupSecretRecovery(
     inventory
         .assignments()
         .forEach(held -> held.secrets().forEach((key, value) -> inOrder(held.owner(), key, value)));
+    inventory
+        .assignments()
+        .forEach(held -> held.secrets().keySet().forEach(key -> verify(held.owner(), key)));
+  }
+
+  /**
+   * A node's files may be older than its volumes, so no record proves which value the data has. The
+   * hook is run with the current one: it sets that, or fails and raises a condition.
+   */
+  private void verify(ResourceOwner owner, String key) {
+    Secret secret = secretOf(owner.module(), key).orElse(null);
+    if (secret == null || !hasData(tx, owner)) {
+      return;
+    }
+    for (String service :
+        specOf(owner.module(), key).map(spec -> spec.rotate().keySet()).orElse(Set.of())) {
+      RotateHookLocation site = new RotateHookLocation(owner, service);
+      if (secret.holderAt(site).isEmpty()) {
+        secret = with(secret, new Secret.Holder(site, secret.current(), false, true));
+        SecretVersionCreator.keep(tx, secret, now);
+      }
+    }
+  }
+
+  private Optional<Secret> secretOf(ModuleId module, String key) {
+    return tx.modules()
+        .installation(module)
+        .map(installation -> installation.inputs().secrets().get(key))
+        .flatMap(version -> tx.secrets().find(SecretId.of(module, key, version)));
+  }
+
+  private Optional<SecretSpec> specOf(ModuleId module, String key) {
+    return tx.modules()
+        .installation(module)
+        .map(installation ->
+            ModuleContextFactory.of(tx, installation, fleet)
+                .renderer()
+                .spec(installation.inputs())
+                .secrets()
+                .get(key));
+  }
+
+  private static boolean hasData(Tx tx, ResourceOwner owner) {
+    return tx.nodes()
+        .lastReport(owner.node())
+        .progressOf(owner)
+        .filter(progress -> !progress.data().isEmpty())
+        .isPresent();
   }
 
   private void inData(CredentialWrittenByHook written, CredentialWrittenByHook.Value value) {
@@ -145,26 +191,13 @@ record PostBackupSecretRecovery(
 
   private void inOrder(ResourceOwner owner, String key, SecretValue value) {
     ModuleId module = owner.module();
-    Secret secret =
-        tx.modules()
-            .installation(module)
-            .map(installation -> installation.inputs().secrets().get(key))
-            .flatMap(version -> tx.secrets().find(SecretId.of(module, key, version)))
-            .orElse(null);
+    Secret secret = secretOf(module, key).orElse(null);
     if (secret != null) {
       later(secret, value)
           .ifPresent(version -> {
             note(owner, secret, version);
-            ModuleState state = tx.modules().load(tx.modules().installation(module).orElseThrow());
-            SecretSpec spec =
-                ModuleContextFactory.of(tx, state.installation(), fleet)
-                    .renderer()
-                    .spec(state.installation().inputs())
-                    .secrets()
-                    .get(key);
-            if (spec != null) {
-              setUpWith(tx, owner, secret.id(), version, spec, now);
-            }
+            specOf(module, key)
+                .ifPresent(spec -> setUpWith(tx, owner, secret.id(), version, spec, now));
           });
     } else {
       withheldModules.note(module, withheld -> withheld.plusSecret(key, value));

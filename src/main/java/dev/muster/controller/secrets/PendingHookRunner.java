@@ -82,6 +82,16 @@ final class PendingHookRunner {
             holder -> holder.untried() && HookReplicaFinder.isHealthy(holder.site(), fleet))) {
       return false;
     }
+    // A held module may be using a later value, which the hook would take from it.
+    if (left.stream().allMatch(secret::isUnverified)
+        && new SecretUsageIndex(tx, id.org(), fleet)
+            .of(id).stream()
+                .anyMatch(user ->
+                    user.state().running().stream()
+                        .anyMatch(
+                            each -> tx.restore().isWithheldOrUncompared(user.id(), each.node())))) {
+      return false;
+    }
     tx.secrets()
         .rotations()
         .add(

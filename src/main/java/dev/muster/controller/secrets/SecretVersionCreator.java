@@ -109,6 +109,7 @@ public final class SecretVersionCreator {
   static void updateConditions(Tx tx, Secret secret, Instant now) {
     List<Secret.Holder> inUse =
         secret.holders().stream()
+            .filter(holder -> !secret.isUnverified(holder))
             .filter(holder ->
                 tx.modules()
                     .installation(holder.site().owner().module())

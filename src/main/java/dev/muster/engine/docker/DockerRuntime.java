@@ -100,7 +100,7 @@ public final class DockerRuntime implements ReplicaRuntime {
     adoptions = new AdoptionRunner(api, networks, volumes, node.stateDir().resolve("adoptions"));
     images = new DockerImages(api, docker, node);
     ContainerFactory factory = new ContainerFactory(api, images, networks, volumes);
-    secretFiles = new SecretFiles(node);
+    secretFiles = new SecretFiles(node, () -> api.engine().info().forwardsPorts());
     holders = new VolumePruneGuard(api, cache);
     lifecycle = new ContainerLifecycle(api, cache, factory, secretFiles, holders);
     oneOffs = new OneOffContainers(api, factory, secretFiles);
@@ -200,6 +200,11 @@ public final class DockerRuntime implements ReplicaRuntime {
     return cache
         .known(instance)
         .flatMap(container -> ContainerDrift.of(container, service, secretFiles));
+  }
+
+  @Override
+  public SortedMap<String, Bytes> deliveredSecrets(ReplicaInstance instance, ServicePlan service) {
+    return secretFiles.read(instance, service);
   }
 
   @Override

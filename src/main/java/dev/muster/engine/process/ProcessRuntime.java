@@ -154,6 +154,11 @@ public final class ProcessRuntime implements ReplicaRuntime {
   }
 
   @Override
+  public SortedMap<String, Bytes> deliveredSecrets(ReplicaInstance instance, ServicePlan service) {
+    return secrets.read(instance.id(), service);
+  }
+
+  @Override
   public void deliver(ReplicaInstance instance, ServicePlan service) {
     perform(
         "write the secrets of " + service.name(),

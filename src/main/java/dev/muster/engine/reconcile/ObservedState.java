@@ -1,6 +1,7 @@
 package dev.muster.engine.reconcile;
 
 import dev.muster.engine.runtime.ReplicaInstance;
+import dev.muster.model.Bytes;
 import dev.muster.model.GenerateWithMethods;
 import dev.muster.model.Problem;
 import dev.muster.model.spec.RuntimeKind;
@@ -14,11 +15,13 @@ import java.util.SortedSet;
  * @param blind the runtimes that do not answer, and why
  * @param drift what running instances have lost since they started
  * @param unnamed the instances that their service's name does not resolve to yet
+ * @param secretFiles the values in running instances' files; read once in each run of the engine
  */
 @GenerateWithMethods
 public record ObservedState(
     SortedMap<ReplicaKey, ReplicaInstance> instances,
     SortedMap<RuntimeKind, Problem> blind,
     SortedMap<ReplicaKey, String> drift,
-    SortedSet<ReplicaKey> unnamed)
+    SortedSet<ReplicaKey> unnamed,
+    SortedMap<ReplicaKey, SortedMap<String, Bytes>> secretFiles)
     implements ObservedStateBuilder.With {}

@@ -2,6 +2,7 @@ package dev.muster.engine.reconcile;
 
 import dev.muster.engine.runtime.AssignmentPortsState;
 import dev.muster.engine.runtime.ReplicaInstance;
+import dev.muster.model.Bytes;
 import dev.muster.model.ClockReading;
 import dev.muster.model.PersistentDataItem;
 import dev.muster.model.Problem;
@@ -10,7 +11,9 @@ import dev.muster.model.plan.ServicePlan;
 import dev.muster.model.spec.RuntimeKind;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -142,6 +145,12 @@ final class ReconcilePass {
   /** What the replica has lost since it started, as the rest of a sentence about it. */
   @Nullable String drift(ReplicaState replica) {
     return isBusy(replica) ? null : input.observed().drift().get(replica.key());
+  }
+
+  /** The values in the replica's secret files, if they were read for this pass. */
+  Map<String, Bytes> secretFiles(ReplicaState replica) {
+    Map<String, Bytes> files = input.observed().secretFiles().get(replica.key());
+    return files == null || isBusy(replica) ? Collections.emptyMap() : files;
   }
 
   boolean isUnnamed(ReplicaState replica) {

@@ -33,6 +33,7 @@ public final class Reconciler {
     input.outcomes().forEach(result -> ActionResultHandler.apply(pass, tracker, result));
     pass.replicas().forEach(tracker::track);
     ReplicaSecretVersions.assumeWhereUnknown(pass);
+    ReplicaSecretVersions.checkAgainstFiles(pass);
     pass.layout.decide();
     new ReplicaScheduler(pass).schedule();
     FrontedPortPlanner ports = new FrontedPortPlanner(pass);
@@ -76,12 +77,8 @@ public final class Reconciler {
             instance.run().isEmpty()
                 ? new ReplicaPhase.Queued()
                 : new ReplicaPhase.Launching(false);
-        ReplicaState stray =
-            ReplicaState.create(key, plan == null ? "" : plan.restartToken(), life, pass.now);
-        pass.put(
-            plan == null || instance.run().isEmpty()
-                ? stray
-                : ReplicaSecretVersions.adopted(pass, stray, plan));
+
+        pass.put(ReplicaState.create(key, plan == null ? "" : plan.restartToken(), life, pass.now));
         if (!instance.run().isEmpty()) {
           forgetReplacedBy(pass, key);
         }

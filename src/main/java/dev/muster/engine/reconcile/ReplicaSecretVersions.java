@@ -2,8 +2,9 @@ package dev.muster.engine.reconcile;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.muster.model.plan.Order;
+import dev.muster.model.Bytes;
 import dev.muster.model.plan.ServicePlan;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -16,28 +17,32 @@ final class ReplicaSecretVersions {
   private ReplicaSecretVersions() {}
 
   /**
-   * While a change has yet to pass here, a replica that the engine had lost track of may have
-   * missed a new secret, and so is due for a restart.
+   * The engine's records can be lost or put back, so they are compared with the files. A replica
+   * that has another value than was thought is due for a restart.
    */
-  static ReplicaState adopted(ReconcilePass pass, ReplicaState stray, ServicePlan plan) {
-    Order.LastPass passed = pass.order.lastPass();
-    boolean pending =
-        passed == null ? pass.updatesSecrets() : passed.generation() < pass.order.generation();
-    if (plan.secrets().isEmpty() || !pending) {
-      return stray;
+  static void checkAgainstFiles(ReconcilePass pass) {
+    for (ReplicaState replica : pass.replicas()) {
+      Map<String, Bytes> files = pass.secretFiles(replica);
+      SortedMap<String, DeliveredSecretVersions> given = new TreeMap<>(replica.secrets());
+      pass.orders
+          .boundPlan(replica)
+          .ifPresent(plan ->
+              plan.secrets()
+                  .forEach((name, version) -> {
+                    DeliveredSecretVersions thought = given.get(name);
+                    if (thought != null
+                        && thought.inFiles().equals(version.id())
+                        && !files.getOrDefault(name, version.value()).equals(version.value())) {
+                      given.put(name, DeliveredSecretVersions.UNKNOWN);
+                    }
+                  }));
+      if (!given.equals(replica.secrets())) {
+        pass.put(replica.withSecrets(given).withToken(""));
+      }
     }
-    if (!pass.updatesSecrets()) {
-      return stray.withToken("");
-    }
-    SortedMap<String, DeliveredSecretVersions> given =
-        new TreeMap<>(started(stray, plan).secrets());
-    pass.order
-        .secretUpdates()
-        .forEach(update -> given.replace(update.name(), new DeliveredSecretVersions(0, "")));
-    return stray.withSecrets(given);
   }
 
-  /** Any other replica with no record is assumed to have the versions of its restart token. */
+  /** A replica with no record is assumed to have the versions of its restart token. */
   static void assumeWhereUnknown(ReconcilePass pass) {
     for (ReplicaState replica : pass.replicas()) {
       if (replica.is(ReplicaPhase.Running.class) && replica.secrets().isEmpty()) {

@@ -106,6 +106,9 @@ public interface ReplicaRuntime extends AutoCloseable {
     return Optional.empty();
   }
 
+  /** The values in a running replica's secret files, by name. It never blocks. */
+  SortedMap<String, Bytes> deliveredSecrets(ReplicaInstance instance, ServicePlan service);
+
   /** Replaces the secret files of a running replica, atomically where the mount allows. */
   void deliver(ReplicaInstance instance, ServicePlan service);
 

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param generation rises with each order for this installation
  * @param goingBack whether it is a rollback
  * @param revived the services whose replicas start even if they were stopped from outside
- * @param lastPass null until the node has passed an order with data or secrets
+ * @param lastPass null until the node has passed an order with data
  */
 @GenerateWithMethods
 public record Order(

@@ -54,6 +54,13 @@ public record Secret(
         : withCurrent(version).withPrevious(current).withChangedAt(now);
   }
 
+  /**
+   * Whether the holder is thought to have the current version, and its hook has yet to show that.
+   */
+  public boolean isUnverified(Holder holder) {
+    return holder.untried() && !holder.certain() && holder.version().equals(current);
+  }
+
   public Optional<Holder> holderAt(RotateHookLocation site) {
     return holders.stream().filter(holder -> holder.site().equals(site)).findFirst();
   }

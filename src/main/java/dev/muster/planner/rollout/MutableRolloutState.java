@@ -103,13 +103,11 @@ final class MutableRolloutState {
     if (verdict instanceof Gate.Passed) {
       Order order = assignment.order();
       List<PersistentDataItem> data = AssignmentReportLookup.data(fleet, order.owner());
-      boolean recorded =
-          !data.isEmpty()
-              || order.services().values().stream().anyMatch(plan -> !plan.secrets().isEmpty());
       assignments.put(
           node,
           new Assignment(
-              order.withLastPass(recorded ? new Order.LastPass(order.generation(), data) : null),
+              order.withLastPass(
+                  data.isEmpty() ? null : new Order.LastPass(order.generation(), data)),
               true));
     }
     return verdict;

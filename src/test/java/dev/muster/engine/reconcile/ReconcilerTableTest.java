@@ -128,7 +128,8 @@ class ReconcilerTableTest {
             .withWork(new GenerationProgress(1, false, true, true, List.of(), 0))
             .withReplicas(List.of(replica));
     ObservedState observed =
-        new ObservedState(new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), new TreeSet<>());
+        new ObservedState(
+            new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), new TreeSet<>(), new TreeMap<>());
     ReplicaInstance up =
         new ReplicaInstance(
             RuntimeKind.DOCKER,

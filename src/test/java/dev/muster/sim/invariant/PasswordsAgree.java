@@ -13,9 +13,7 @@ import dev.muster.sim.rig.Run;
 import dev.muster.sim.rig.Site;
 import dev.muster.sim.rig.Violation;
 import dev.muster.sim.rig.Witness;
-import java.util.HashSet;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * A database and its apps agree on a password after a rotation, or a condition says who holds
@@ -28,7 +26,6 @@ public final class PasswordsAgree implements Witness {
   private final Rig rig;
   private final Site site;
   private boolean restored;
-  private final Set<String> rewound = new HashSet<>();
 
   public PasswordsAgree(Rig rig, Site site) {
     this.rig = rig;
@@ -38,11 +35,6 @@ public final class PasswordsAgree implements Witness {
   @Override
   public void restored(Records backup) {
     restored = true;
-  }
-
-  @Override
-  public void rewound(String node) {
-    rewound.add(node);
   }
 
   @Override
@@ -58,7 +50,6 @@ public final class PasswordsAgree implements Witness {
     for (Run run : site.running()) {
       ModuleId module = run.owner().module();
       if (module.equals(Kind.APP.id())
-          && !isForgotten(run.owner())
           && records.orderOf(run.owner()).isPresent()
           && !records.hasCondition(
               module,
@@ -89,8 +80,9 @@ public final class PasswordsAgree implements Witness {
           .anyMatch(
               each -> each.id().endsWith(".split") && each.message().contains(hook.toString()))) {
         rig.trace.count("a condition says who holds which");
-      } else if (isForgotten(owner)) {
-        rig.trace.count("a password that nothing remembers");
+      } else if (records.secret().holderAt(hook).isPresent()
+          && records.hasCondition(Kind.APP.id(), ".restored")) {
+        rig.trace.count("a hook waits for a held module");
       } else if (atRest || records.secret().holderAt(hook).isEmpty()) {
         // Data that a module returns to gets its condition a few seconds later.
         throw new Violation(
@@ -103,11 +95,6 @@ public final class PasswordsAgree implements Witness {
                 + ", and no condition says so");
       }
     }
-  }
-
-  /** Whether the store and the node have both lost their record of what it was given. */
-  private boolean isForgotten(ResourceOwner owner) {
-    return restored && rewound.contains(owner.node());
   }
 
   private void checkApp(Run run, Records records) {

@@ -30,15 +30,6 @@ class NodeFilesTest extends WiringScenario {
     return world.root().resolve("core");
   }
 
-  private static void copy(Path from, Path to) throws IOException {
-    SafeFiles.deleteTree(to);
-    try (Stream<Path> files = Files.walk(from)) {
-      for (Path file : files.toList()) {
-        Files.copy(file, to.resolve(from.relativize(file)));
-      }
-    }
-  }
-
   private void assertHeard() {
     docker.sicken("web.1", true);
     world.pass(seconds(20));
@@ -50,14 +41,14 @@ class NodeFilesTest extends WiringScenario {
   void aHomeThatIsPutBackIsHeardAgainAndStartsNoOldCode(int daysAhead) throws IOException {
     Machine core = world.node("core");
     install("app", stateful("db:1", "V: 1"), "core");
-    copy(home(), world.root().resolve("snapshot"));
+    replaceWithCopy(home(), world.root().resolve("snapshot"));
     core.startEngine();
     core.startEngine();
     install("app", stateful("db:2", "V: 2"));
     world.pass(Duration.ofMinutes(11));
     docker.journal.clear();
 
-    copy(world.root().resolve("snapshot"), home());
+    replaceWithCopy(world.root().resolve("snapshot"), home());
     core.clockAhead = Duration.ofDays(daysAhead);
     core.linked = false;
     core.startEngine();
@@ -73,12 +64,12 @@ class NodeFilesTest extends WiringScenario {
   @Test
   void aHomeThatIsPutBackDuringAPauseDoesNotStartTheReplicaThatWasReplaced() throws IOException {
     install("app", stateful("db:1", "V: 1"), "core");
-    copy(home(), world.root().resolve("snapshot"));
+    replaceWithCopy(home(), world.root().resolve("snapshot"));
     ChangeResult broken = submit("app", stateful("db:2", "V: 2, EXIT_AFTER: 2"), ASKED);
     assertThat(world.verdict(broken).state()).isEqualTo(DeploymentStage.PAUSED);
     docker.history().clear();
 
-    copy(world.root().resolve("snapshot"), home());
+    replaceWithCopy(world.root().resolve("snapshot"), home());
     world.node("core").startEngine();
     world.pass(seconds(60));
 
@@ -88,13 +79,13 @@ class NodeFilesTest extends WiringScenario {
   @Test
   void aReplicaThatNeitherSideHasAnOrderForIsNamed() throws IOException {
     install("app", web("V: 1"), "core");
-    copy(home(), world.root().resolve("with"));
+    replaceWithCopy(home(), world.root().resolve("with"));
     passes(operate("app", new ModuleOperation.Down(true), ASKED));
     world.pass(seconds(10));
-    copy(home(), world.root().resolve("without"));
+    replaceWithCopy(home(), world.root().resolve("without"));
 
     for (String snapshot : List.of("with", "without")) {
-      copy(world.root().resolve(snapshot), home());
+      replaceWithCopy(world.root().resolve(snapshot), home());
       world.node("core").startEngine();
       world.pass(seconds(20));
     }
@@ -107,12 +98,12 @@ class NodeFilesTest extends WiringScenario {
   void aMachineThatIsPutBackFromBeforeAVolumeDoesNotMakeItAnew() throws IOException {
     Machine core = world.node("core");
     install("app", web("V: 1"), "core");
-    copy(home(), world.root().resolve("snapshot"));
+    replaceWithCopy(home(), world.root().resolve("snapshot"));
     install("app", stateful("db", "V: 2"));
 
     core.reboot();
     assertThat(docker.prune()).hasSize(1);
-    copy(world.root().resolve("snapshot"), home());
+    replaceWithCopy(world.root().resolve("snapshot"), home());
     core.startEngine();
     world.passUntil(() -> world.conditions().contains("module.app.core.data-missing"));
 

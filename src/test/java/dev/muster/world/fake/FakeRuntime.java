@@ -9,6 +9,7 @@ import dev.muster.engine.runtime.ReplicaInstance;
 import dev.muster.engine.runtime.ReplicaStartRequest;
 import dev.muster.engine.runtime.RuntimeHostLocation;
 import dev.muster.engine.runtime.RuntimeObservation;
+import dev.muster.model.Bytes;
 import dev.muster.model.PersistentDataItem;
 import dev.muster.model.Problem;
 import dev.muster.model.ProblemCode;
@@ -38,6 +39,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
@@ -363,6 +365,15 @@ public class FakeRuntime extends FakeVolumes {
       journal.add("start " + name(launch));
       history.add("start " + label(launch));
     }
+  }
+
+  @Override
+  public SortedMap<String, Bytes> deliveredSecrets(ReplicaInstance instance, ServicePlan service) {
+    SortedMap<String, Bytes> values = new TreeMap<>();
+    named(instance.id())
+        .forEach(container ->
+            container.files.forEach((name, version) -> values.put(name, version.value())));
+    return values;
   }
 
   @Override

@@ -11,6 +11,7 @@ import dev.muster.model.view.OperationRequest;
 import dev.muster.world.secrets.FakeDatabases;
 import dev.muster.world.secrets.RotationScenario;
 import dev.muster.world.wiring.WiringScenario;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -82,6 +83,43 @@ class RestoredSecretTest extends RotationScenario {
     resumeAll();
     assertThat(values()).containsExactly("new");
     assertThat(world.conditions()).isEmpty();
+  }
+
+  @Test
+  void aValueThatOnlyTheReplicasStillHaveIsFound() throws IOException {
+    putEverythingBackAround(() -> set("new"));
+
+    assertThat(databases.calls).isEmpty();
+    assertThat(messages()).contains("db1/web on a may hold version");
+    resumeAll();
+    assertThat(values()).containsExactly("old");
+    assertThat(world.conditions()).isEmpty();
+  }
+
+  @Test
+  void dataWithAValueThatNothingRemembersIsNamed() throws IOException {
+    putEverythingBackAround(() -> databases.passwords.put("db1@a", "lost"));
+
+    assertThat(databases.calls).contains("db1@a: old>old");
+    assertThat(world.conditions()).containsExactly("secret.key.split");
+    assertThat(messages()).contains("db1/web on a may hold a value that the store does not have");
+  }
+
+  /** Puts the store and the nodes' files back to before the change, but no replica or volume. */
+  private void putEverythingBackAround(Runnable change) throws IOException {
+    Backup backup = Backup.of(world);
+    for (String node : nodes()) {
+      replaceWithCopy(world.root().resolve(node), world.root().resolve(node + ".copy"));
+    }
+    change.run();
+    world.pass(seconds(10));
+    databases.calls.clear();
+    for (String node : nodes()) {
+      replaceWithCopy(world.root().resolve(node + ".copy"), world.root().resolve(node));
+      world.node(node).startEngine();
+    }
+    backup.restoreIn(world);
+    world.pass(seconds(20));
   }
 
   private void restoreToBeforeARotation() {

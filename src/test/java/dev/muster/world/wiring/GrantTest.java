@@ -333,4 +333,21 @@ class GrantTest extends GrantScenario {
 
     assertThat(canLogIn("edge", "core")).isTrue();
   }
+
+  @Test
+  void aConsumerDoesNotWaitForAProviderThatNeverTurnedHealthy() {
+    String withData =
+        DB.replace("{image: db}", "{image: db, volumes: [data:/data]}\nvolumes: {data: }");
+    install("db", withData, "core");
+
+    world.verdict(
+        submit(
+            "db",
+            withData.replace("image: db", "image: next, environment: {CHECK: starting}"),
+            ASKED,
+            "core"));
+
+    assertThat(refusal(() -> submit("app", APP, ASKED, "edge")).message())
+        .isEqualTo("core/db provides sql, but no replica of db is healthy");
+  }
 }

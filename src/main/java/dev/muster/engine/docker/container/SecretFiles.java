@@ -17,6 +17,7 @@ import dev.muster.model.spec.Mount;
 import dev.muster.model.spec.ReplicaSpec;
 import dev.muster.model.spec.SecretOrConfigMount;
 import dev.muster.support.Failures;
+import dev.muster.support.PosixAcl;
 import dev.muster.support.SafeFiles;
 import java.io.File;
 import java.io.IOException;
@@ -33,8 +34,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The files of secrets and configs, in a folder for each container: in memory for secrets, on disk
@@ -53,8 +56,11 @@ public final class SecretFiles {
 
   private final Path memory;
   private final Path disk;
+  private final BooleanSupplier mapsUsers;
 
-  public SecretFiles(NodeContext node) {
+  /** {@code mapsUsers} says whether a container's user ids are other ones on this machine. */
+  public SecretFiles(NodeContext node, BooleanSupplier mapsUsers) {
+    this.mapsUsers = mapsUsers;
     memory = node.memoryDir().toAbsolutePath();
     disk = node.stateDir().toAbsolutePath().resolve("configs");
   }
@@ -114,6 +120,20 @@ public final class SecretFiles {
     } catch (IOException e) {
       throw Failures.cannot("write the secrets of " + service.name(), e);
     }
+  }
+
+  public SortedMap<String, Bytes> read(ReplicaInstance instance, ServicePlan service) {
+    Path folder = folderOf(instance);
+    SortedMap<String, Bytes> values = new TreeMap<>();
+    List<SecretOrConfigMount> secrets = service.shape().secrets();
+    for (int place = 0; place < secrets.size(); place++) {
+      SecretOrConfigMount secret = secrets.get(place);
+      Path file =
+          within(folder.resolve(SHARED_FOLDER), secret.target())
+              .orElse(folder.resolve(Integer.toString(place)));
+      SafeFiles.readIfPossible(file).ifPresent(value -> values.put(secret.source(), value));
+    }
+    return values;
   }
 
   public SortedMap<String, String> writeTaskFiles(
@@ -206,7 +226,7 @@ public final class SecretFiles {
     }
   }
 
-  private static void deliverSecrets(ServicePlan service, Path folder, List<MountSpec> mounts)
+  private void deliverSecrets(ServicePlan service, Path folder, List<MountSpec> mounts)
       throws IOException {
     Path shared = folder.resolve(SHARED_FOLDER);
     List<SecretOrConfigMount> secrets = service.shape().secrets();
@@ -255,22 +275,34 @@ public final class SecretFiles {
         .map(path -> shared.resolve(SECRETS.relativize(path)));
   }
 
-  private static void write(Path file, Bytes content, SecretOrConfigMount use) throws IOException {
+  private void write(Path file, Bytes content, SecretOrConfigMount use) throws IOException {
     makeFolders(requireNonNull(file.getParent()));
     Files.write(file, content.toArray());
     int mode = requireNonNullElse(use.mode(), READABLE) & 0777;
-    try {
-      if (use.uid() != null) {
-        Files.setAttribute(file, "unix:uid", use.uid());
-      }
-      if (use.gid() != null) {
-        Files.setAttribute(file, "unix:gid", use.gid());
-      }
-    } catch (FileSystemException notRoot) {
-      // The intended user must still be able to read it. Root always can.
-      mode |= Objects.equals(use.uid(), 0) && (mode & 040) == 0 ? 0 : READABLE;
+    // Root can read the file whoever owns it, so it needs no entry in a list.
+    Integer uid =
+        giveTo(file, "unix:uid", use.uid()) || Objects.equals(use.uid(), 0) ? null : use.uid();
+    Integer gid = giveTo(file, "unix:gid", use.gid()) || (mode & 070) == 0 ? null : use.gid();
+    if ((uid == null && gid == null) || (mode & READABLE) == READABLE) {
+      Files.setAttribute(file, "unix:mode", mode);
+    } else if (mapsUsers.getAsBoolean()) {
+      Files.setAttribute(file, "unix:mode", mode | READABLE);
+    } else {
+      PosixAcl.grantAsOwners(file, mode, uid, gid);
     }
-    Files.setAttribute(file, "unix:mode", mode);
+  }
+
+  /** False if that takes root. */
+  private static boolean giveTo(Path file, String attribute, @Nullable Integer id)
+      throws IOException {
+    try {
+      if (id != null) {
+        Files.setAttribute(file, attribute, id);
+      }
+      return true;
+    } catch (FileSystemException notRoot) {
+      return false;
+    }
   }
 
   /** Creates the folder and its parents, readable by all whatever the umask is. */

@@ -39,6 +39,15 @@ public record SecretFolders(Path root) {
     }
   }
 
+  public SortedMap<String, Bytes> read(String id, ServicePlan service) {
+    SortedMap<String, Bytes> values = new TreeMap<>();
+    for (SecretOrConfigMount secret : service.shape().secrets()) {
+      SafeFiles.readIfPossible(root.resolve(id).resolve(secret.target()))
+          .ifPresent(value -> values.put(secret.source(), value));
+    }
+    return values;
+  }
+
   /** The name of a secret or config whose file is gone. */
   public Optional<String> lost(String id, ServicePlan service) {
     return Stream.concat(service.shape().secrets().stream(), service.shape().configs().stream())

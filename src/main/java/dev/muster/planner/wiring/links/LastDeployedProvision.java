@@ -177,12 +177,13 @@ public final class LastDeployedProvision {
     if (node.isReady() && !replacing && healthyReplica().isPresent()) {
       return Optional.empty();
     }
-    // Under an order that has failed, a replica that has yet to start never will.
+    // After a failure, a replica that is still starting may never turn healthy.
     boolean failed =
-        node.lastReport()
-            .progressOf(owner())
-            .filter(progress -> progress.phase() == OrderProgress.Phase.FAILED)
-            .isPresent();
+        module.state().installation().hold() == DeploymentStage.PAUSED
+            || node.lastReport()
+                .progressOf(owner())
+                .filter(progress -> progress.phase() == OrderProgress.Phase.FAILED)
+                .isPresent();
     if (!node.isReady()
         || isDeploying()
         || (!failed && replicas().anyMatch(replica -> replica.health() == Health.STARTING))) {
@@ -194,7 +195,12 @@ public final class LastDeployedProvision {
             .findFirst()
             .map(ReplicaHealth::detail)
             .map(detail -> isOf(org) ? detail : "it is unhealthy")
-            .orElse("no replica of " + passed.service() + " runs");
+            .orElse(
+                "no replica of "
+                    + passed.service()
+                    + (replicas().anyMatch(replica -> replica.health() == Health.STARTING)
+                        ? " is healthy"
+                        : " runs"));
     return Optional.of(
         new Obstacle(
             Problem.of(PROVIDER_NOT_READY, name + " provides " + provision + ", but " + why)
