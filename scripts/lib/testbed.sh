@@ -11,7 +11,8 @@ programs='dockerd:docker.io patchelf:patchelf ssh-agent:openssh-client iptables:
   groff:groff-base haproxy:haproxy hey:hey caddy:caddy pebble:pebble openssl:openssl
   /usr/lib/python3/dist-packages/aiosmtpd:python3-aiosmtpd promtool:prometheus zsh:zsh fish:fish
   chromium:chromium chromedriver:chromium-driver ufw:ufw firewalld:firewalld dbus-daemon:dbus
-  /usr/lib/python3/dist-packages/psycopg2:python3-psycopg2'
+  /usr/lib/python3/dist-packages/psycopg2:python3-psycopg2 wg:wireguard-tools wireguard-go:wireguard-go
+  dnsmasq:dnsmasq-base conntrack:conntrack tcpdump:tcpdump iperf3:iperf3'
 compose_version=5.5
 vault_version=1.21
 valkey_version=9.1
@@ -64,7 +65,8 @@ enabled_units() {
   find /etc/systemd/system -path '*.wants/*' -type l 2>/dev/null || true
 }
 
-install_testbed() {
+# Installs the Debian packages of the programs that are missing.
+install_programs() {
   PATH=$PATH:/usr/sbin:/sbin
   missing=
   for pair in $programs; do
@@ -75,6 +77,10 @@ install_testbed() {
     missing="$missing busybox-static"
   # shellcheck disable=SC2086 # A list of words.
   install_packages $missing
+}
+
+install_testbed() {
+  install_programs
   install_current_docker
   install_compose
   install_from_conda_forge vault "$vault_version" "$tool_cache/vault-$vault_version"

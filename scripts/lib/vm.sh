@@ -3,7 +3,7 @@
 
 vm_packages='systemd-sysv dbus dbus-user-session libpam-systemd udev iproute2 procps kmod
   linux-image-cloud-amd64 openssh-server docker.io docker-cli haproxy nats-server ufw firewalld polkitd
-  sudo busybox-static'
+  sudo busybox-static wireguard-tools nftables dnsmasq-base conntrack'
 
 install_vm_tools() {
   PATH=$PATH:/usr/sbin:/sbin

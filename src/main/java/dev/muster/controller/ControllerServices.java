@@ -6,6 +6,8 @@ import dev.muster.controller.core.BetweenPassesRunner;
 import dev.muster.controller.core.ChangeSignal;
 import dev.muster.controller.core.Controller;
 import dev.muster.controller.core.LoopHealth;
+import dev.muster.controller.network.NetworkAdmin;
+import dev.muster.controller.network.NetworkQueries;
 import dev.muster.controller.nodes.NodeCalls;
 import dev.muster.controller.nodes.NodeRegistry;
 import dev.muster.controller.nodes.ReportListener;
@@ -50,4 +52,6 @@ public record ControllerServices(
     EventQueries events,
     UsageQueries usage,
     DoctorQuery doctor,
-    ReplicaStreams replicaStreams) {}
+    ReplicaStreams replicaStreams,
+    NetworkAdmin networkAdmin,
+    NetworkQueries network) {}

@@ -113,6 +113,7 @@ record ActionRunner(
       create(launch);
     }
     data.requireData(owner, service);
+    runtimes.network().awaitRules(owner, service);
     runtimes.of(service.shape().runtime()).start(launch);
     if (mounts) {
       // Docker makes a bind's missing source only now.

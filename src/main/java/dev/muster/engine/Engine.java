@@ -29,6 +29,7 @@ import dev.muster.model.ClockReading;
 import dev.muster.model.PersistentDataItem;
 import dev.muster.model.Problem;
 import dev.muster.model.ResourceOwner;
+import dev.muster.model.network.NetworkPlan;
 import dev.muster.model.plan.DemandsOnProvider;
 import dev.muster.model.plan.ImageJob;
 import dev.muster.model.plan.ModuleCommandTask;
@@ -46,11 +47,13 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -242,7 +245,8 @@ public final class Engine {
             jobs.reports(),
             results,
             forRestore,
-            runtimes.capacity(snapshot.blind().keySet()));
+            runtimes.capacity(snapshot.blind().keySet()),
+            runtimes.network().report());
     return Math.min(
         due,
         reporter.step(inventory, decisions.stream().map(ReconcileResult::health).toList(), now));
@@ -250,6 +254,8 @@ public final class Engine {
 
   private long maintain(AssignmentRuntimeState assignment, ReconcileResult decision, long now) {
     long due = decision.wakeAt();
+    Optional.ofNullable(decision.targets())
+        .ifPresent(targets -> runtimes.network().keep(assignment.owner(), targets));
     if (decision.health().unknown() == null) {
       due =
           Math.min(
@@ -335,9 +341,13 @@ public final class Engine {
           plan.orders().stream().map(Message.Plan.Entry::owner).collect(Collectors.toSet());
 
       forgetRemoved(listed);
+      Predicate<ResourceOwner> unplanned =
+          owner -> assignments.ordersOf(owner).isPresent() && !listed.contains(owner);
+      Bytes network = plan.network();
+      runtimes.network().take(network == null ? null : open(network, NetworkPlan.class), unplanned);
       demands.take(
           plan.demands().stream().map(sealed -> open(sealed, DemandsOnProvider.class)).toList(),
-          owner -> assignments.ordersOf(owner).isPresent() && !listed.contains(owner));
+          unplanned);
       if (!plan.position().equals(ledger.position())) {
         Ledger next = new Ledger(ledger.run(), ledger.boot(), plan.position(), plan.stockFor());
         disk.save(next);

@@ -6,6 +6,7 @@ import dev.muster.model.Bytes;
 import dev.muster.model.ClockReading;
 import dev.muster.model.Problem;
 import dev.muster.model.ResourceOwner;
+import dev.muster.model.network.NetworkReport;
 import dev.muster.model.plan.PlanPosition;
 import dev.muster.model.report.AssignmentHealth;
 import dev.muster.model.report.HealthStatement;
@@ -38,7 +39,8 @@ final class NodeReporter {
       List<ImageJobProgress> jobs,
       List<TaskResult> tasks,
       @Nullable Bytes stock,
-      NodeCapabilities capacity) {
+      NodeCapabilities capacity,
+      NetworkReport network) {
     private NodeReport reportWith(HealthStatement health) {
       return new NodeReport(
           health.stamp(),
@@ -51,7 +53,8 @@ final class NodeReporter {
           health,
           capacity,
           rejections,
-          withoutOrders);
+          withoutOrders,
+          network);
     }
   }
 

@@ -21,6 +21,7 @@ public sealed interface Message {
    *
    * @param stockFor from a restored controller: the age recipient to which the node seals the
    *     inventory in its reports
+   * @param network its sealed {@code NetworkPlan}; null for a node that is no member
    */
   record Plan(
       String mesh,
@@ -29,7 +30,8 @@ public sealed interface Message {
       List<SealedJob> jobs,
       List<SealedJob> tasks,
       List<Bytes> demands,
-      @Nullable String stockFor)
+      @Nullable String stockFor,
+      @Nullable Bytes network)
       implements Message {
 
     public Plan(
@@ -39,7 +41,7 @@ public sealed interface Message {
         List<SealedJob> jobs,
         List<SealedJob> tasks,
         List<Bytes> demands) {
-      this(mesh, position, orders, jobs, tasks, demands, null);
+      this(mesh, position, orders, jobs, tasks, demands, null, null);
     }
 
     /**

@@ -16,6 +16,7 @@ import dev.muster.store.table.EventTable;
 import dev.muster.store.table.IdempotencyTable;
 import dev.muster.store.table.MeshAndOrgTable;
 import dev.muster.store.table.ModuleTable;
+import dev.muster.store.table.NetworkTable;
 import dev.muster.store.table.NodePlanTable;
 import dev.muster.store.table.NodeTable;
 import dev.muster.store.table.OrgTable;
@@ -149,6 +150,10 @@ public final class Tx {
 
   public CpuMemoryReservationTable placement() {
     return new CpuMemoryReservationTable(sql);
+  }
+
+  public NetworkTable network() {
+    return new NetworkTable(sql, nodes());
   }
 
   public ChannelTable channels() {

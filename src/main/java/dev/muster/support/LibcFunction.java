@@ -18,14 +18,17 @@ public final class LibcFunction {
     this.failure = failure;
   }
 
-  public int call(Object... arguments) throws IOException {
-    Object result;
+  /** The function's result, negative if it failed. */
+  public int attempt(Object... arguments) {
     try {
-      result = handle.invokeWithArguments(arguments);
+      return handle.invokeWithArguments(arguments) instanceof Integer value ? value : 0;
     } catch (Throwable e) {
-      throw new IOException(e);
+      throw new LinkageError("the arguments do not fit the function", e);
     }
-    int status = result instanceof Integer value ? value : 0;
+  }
+
+  public int call(Object... arguments) throws IOException {
+    int status = attempt(arguments);
     if (status < 0) {
       throw new IOException(failure);
     }

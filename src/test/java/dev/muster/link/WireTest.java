@@ -146,7 +146,8 @@ class WireTest {
                 STATEMENT,
                 null,
                 List.of(),
-                List.of())),
+                List.of(),
+                null)),
         new Message.Stated(STATEMENT),
         new Message.Heartbeat(STAMP, STAMP),
         new Message.Prefetch(Bytes.of("sealed")),
@@ -172,7 +173,8 @@ class WireTest {
             List.of(),
             List.of(),
             List.of(),
-            "age1store");
+            "age1store",
+            null);
     SecretValue version = new SecretValue(2, "version", Bytes.of("value"));
     NodeInventory stock =
         new NodeInventory(

@@ -111,8 +111,8 @@ class ReferenceTest {
   @Test
   void everyConditionHasARow() {
     List<String> ids = sources.conditionIds();
-    // One copies another condition, and the next lines cover the other four.
-    assertThat(ids.stream().filter(id -> !id.matches(".*[a-z]"))).hasSize(5);
+    // One copies another condition, and the next lines cover the other five.
+    assertThat(ids.stream().filter(id -> !id.matches(".*[a-z]"))).hasSize(6);
     Stream<String> indirect =
         Stream.of(
                 sources
@@ -122,6 +122,9 @@ class ReferenceTest {
                     .find("StandbyMonitor", "condition\\(\\s*name,\\s*\"(.*?)\"")
                     .map("controller."::concat),
                 sources.find("Channel", "\"notify.\" . name . \"(.*)\"").map("notify"::concat),
+                sources
+                    .find("NetworkConditions", "condition\\(\\s*(?:\\w+ . )?\"\\.?(.*?)\"")
+                    .map("network."::concat),
                 Stream.of("module.paused", "module.failed"))
             .flatMap(each -> each);
     Stream<String> direct =

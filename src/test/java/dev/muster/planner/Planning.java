@@ -6,6 +6,7 @@ import dev.muster.model.ModuleId;
 import dev.muster.model.NameValidator;
 import dev.muster.model.Problem;
 import dev.muster.model.access.Org;
+import dev.muster.model.network.MeshNetwork;
 import dev.muster.model.plan.ModuleWorkload;
 import dev.muster.model.plan.ResolvedImage;
 import dev.muster.model.secrets.SecretVersionReadiness;
@@ -29,6 +30,7 @@ import dev.muster.model.wiring.BindingInputs;
 import dev.muster.model.wiring.Grant;
 import dev.muster.model.wiring.ResolvedWiring;
 import dev.muster.planner.naming.DerivedResourceNames;
+import dev.muster.planner.network.NetworkMembers;
 import dev.muster.planner.workload.ModulePlanningContext;
 import dev.muster.planner.workload.OtherModulesLookup;
 import dev.muster.planner.workload.VersionAndSecretLookup;
@@ -124,7 +126,12 @@ public final class Planning implements VersionAndSecretLookup, OtherModulesLooku
 
   @Override
   public Org org(String name) {
-    return new Org(name, true, List.of());
+    return new Org(name, true, List.of(), List.of());
+  }
+
+  @Override
+  public NetworkMembers network() {
+    return new NetworkMembers(MeshNetwork.NEW, new NodeStatesSnapshot(new TreeMap<>()));
   }
 
   @Override

@@ -34,6 +34,13 @@ final class Strangers {
     }
     host.misdeliver(
         new Message.Plan(
-            MESH, new PlanPosition(1_000, 1), List.of(), List.of(), List.of(), List.of(), null));
+            MESH,
+            new PlanPosition(1_000, 1),
+            List.of(),
+            List.of(),
+            List.of(),
+            List.of(),
+            null,
+            null));
   }
 }

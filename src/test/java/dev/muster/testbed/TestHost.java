@@ -31,6 +31,11 @@ public record TestHost(String namespace, String address) {
 
   /** Kills what was started on this host, with its children in other namespaces. */
   void killProcesses() {
+    // A wireguard-go that is killed leaves its socket, in a folder that all hosts share.
+    run(
+        "sh",
+        "-c",
+        "for device in $(ip -oneline link | grep -o 'mw[0-9a-f]*'); do rm -f /run/wireguard/$device.sock; done");
     await()
         .pollInSameThread()
         .pollDelay(Duration.ZERO)

@@ -1,5 +1,8 @@
 package dev.muster.testbed;
 
+import static org.awaitility.Awaitility.await;
+
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -38,6 +41,63 @@ public final class TestNetwork implements AutoCloseable {
     host.run("ip", "link", "set", "eth0", "up").orFail();
     host.run("ip", "link", "set", "lo", "up").orFail();
     return host;
+  }
+
+  /**
+   * A host that reaches the others through a router of its own, and that none of them can reach.
+   */
+  public synchronized TestHost addHostBehindNat() {
+    TestHost router = addHost();
+    TestHost host = new TestHost(router.namespace() + "-inside", "192.168.78.2");
+    Commands.output("ip", "netns", "add", host.namespace());
+    hosts.add(host);
+    router
+        .run(
+            "sh",
+            "-ec",
+            """
+            ip link add inside up type veth peer name eth0 netns "$0"
+            ip address add 192.168.78.1/24 dev inside
+            echo 1 >/proc/sys/net/ipv4/ip_forward
+            nft 'add table nat; add chain nat out { type nat hook postrouting priority 100; }; add rule nat out oifname eth0 masquerade random'
+            """,
+            host.namespace())
+        .orFail();
+    host.run(
+            "sh",
+            "-ec",
+            """
+            ip address add "$0/24" dev eth0
+            ip link set eth0 up
+            ip link set lo up
+            ip route add "$1" via 192.168.78.1
+            """,
+            host.address(),
+            SUBNET)
+        .orFail();
+    return host;
+  }
+
+  /** Records every packet on the switch in {@code file}, until the process is ended. */
+  public Process capture(Path file) {
+    Path log = Path.of(file + ".log");
+    Process tcpdump =
+        Commands.start(
+            List.of(
+                "nsenter",
+                "--net=/run/netns/" + name,
+                "tcpdump",
+                "-i",
+                "br0",
+                "-n",
+                "-U",
+                "-Z",
+                "root",
+                "-w",
+                file.toString()),
+            log);
+    await().atMost(Commands.LIMIT).until(() -> Commands.read(log).contains("listening"));
+    return tcpdump;
   }
 
   /** Unplugs a host at the switch. Its packets are lost, and it is not told. */

@@ -15,6 +15,7 @@ import dev.muster.support.AgeKey;
 import dev.muster.world.fake.FakeCommands;
 import dev.muster.world.fake.FakeFront;
 import dev.muster.world.fake.FakeHost;
+import dev.muster.world.fake.FakeNetwork;
 import dev.muster.world.fake.FakeRuntime;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -33,6 +34,7 @@ import java.util.function.UnaryOperator;
 public final class Machine {
   public final FakeRuntime runtime;
   public final FakeFront front;
+  public final FakeNetwork network;
   public final FakeHost host = new FakeHost();
 
   /** Rewrites what the node sends; null loses the message. */
@@ -72,6 +74,7 @@ public final class Machine {
     }
     this.runtime = new FakeRuntime(() -> world.now().millis());
     this.front = new FakeFront(runtime);
+    this.network = FakeNetwork.absent(name);
   }
 
   /** Starts the engine, as after a kill: what the last one had under way is lost. */
@@ -102,6 +105,7 @@ public final class Machine {
                   new ShippedFiles(folder.resolve("shipped")),
                   front,
                   host,
+                  network,
                   host),
               link,
               ticket -> streams.apply(world.controller().calls().tickets().claim(ticket)),

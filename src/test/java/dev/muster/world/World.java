@@ -17,6 +17,7 @@ import dev.muster.model.ClockReading;
 import dev.muster.model.Digests;
 import dev.muster.model.ModuleId;
 import dev.muster.model.NameValidator;
+import dev.muster.model.network.MeshNetwork;
 import dev.muster.model.result.ChangeOutcome;
 import dev.muster.model.result.DryRunAndOverrides;
 import dev.muster.model.state.Condition;
@@ -81,6 +82,7 @@ public final class World implements AutoCloseable {
     folder = new Folder(root.resolve(APP.name()));
     database = databases.apply(root.resolve("store"));
     store = Store.open(root.resolve("store"), database, null);
+    store.update(tx -> tx.network().save(MeshNetwork.NEW.withMode(MeshNetwork.Mode.PLAIN)));
     startController();
     for (String name : nodes) {
       Machine machine = new Machine(this, name, root.resolve(name));

@@ -12,6 +12,7 @@ public final class FleetCommands {
   public static void addTo(Map<String, Function<Session, Object>> all) {
     all.put("serve", ServeCommand::new);
     all.put("node", NodeCommands::group);
+    all.put("network", NetworkCommands::group);
     all.put("controller", ControllerCommands::group);
     all.put(
         "store",

@@ -56,13 +56,22 @@ final class OrgCommands {
         description = "The nodes that it may use.")
     List<String> on = new ArrayList<>();
 
+    @Option(
+        names = "--allow-network",
+        paramLabel = "CIDR",
+        description = "A private range that its containers may reach.")
+    List<String> networks = new ArrayList<>();
+
     Add(Session session) {
       super(session);
     }
 
     @Override
     AccessChangeResult request() {
-      return post(path(name) + "/add", new MeshAdminRequest.LimitOrg(allowHost, on, dryRun));
+      return post(
+          path(name) + "/add",
+          new MeshAdminRequest.LimitOrg(
+              allowHost, on, networks.isEmpty() ? null : networks, dryRun));
     }
 
     @Override
@@ -91,6 +100,15 @@ final class OrgCommands {
     @Option(names = "--anywhere", description = "Let it use every node.")
     boolean anywhere;
 
+    @Option(
+        names = "--allow-network",
+        paramLabel = "CIDR",
+        description = "The private ranges that it may reach, in place of those before.")
+    List<String> networks = new ArrayList<>();
+
+    @Option(names = "--no-networks", description = "Let it reach no private range.")
+    boolean noNetworks;
+
     Limit(Session session) {
       super(session);
     }
@@ -100,13 +118,20 @@ final class OrgCommands {
       if (anywhere && !on.isEmpty()) {
         throw UsageErrors.error("give either --on or --anywhere");
       }
-      if (allowHost == null && on.isEmpty() && !anywhere) {
+      if (noNetworks && !networks.isEmpty()) {
+        throw UsageErrors.error("give either --allow-network or --no-networks");
+      }
+      if (allowHost == null && on.isEmpty() && !anywhere && networks.isEmpty() && !noNetworks) {
         throw UsageErrors.error(
-            "say what to change: --allow-host, --no-allow-host, --on or --anywhere");
+            "say what to change: --allow-host, --no-allow-host, --on, --anywhere, --allow-network or --no-networks");
       }
       return post(
           path(name) + "/set",
-          new MeshAdminRequest.LimitOrg(allowHost, on.isEmpty() && !anywhere ? null : on, dryRun));
+          new MeshAdminRequest.LimitOrg(
+              allowHost,
+              on.isEmpty() && !anywhere ? null : on,
+              networks.isEmpty() && !noNetworks ? null : networks,
+              dryRun));
     }
 
     @Override
@@ -162,7 +187,9 @@ final class OrgCommands {
         table.add(
             org.name(),
             org.modules(),
-            org.allowHost() ? "allowed" : "no",
+            org.allowHost()
+                ? "allowed"
+                : org.networks().isEmpty() ? "no" : "no, but " + String.join(" ", org.networks()),
             org.on().isEmpty() ? "anywhere" : String.join(" ", org.on()),
             org.nodes().isEmpty() ? "-" : Words.some(org.nodes()));
       }

@@ -110,10 +110,10 @@ public final class KeyTable {
         "entitlements privileged",
         refused("Muster does not support privileged builds"));
 
+    rule("services.deploy.", "endpoint_mode", HONOURED, SWARM);
     both(
         "services.deploy.",
-        "endpoint_mode labels mode placement resources.reservations.generic_resources"
-            + " restart_policy.window",
+        "labels mode placement resources.reservations.generic_resources" + " restart_policy.window",
         SWARM);
 
     both("secrets.", "labels", noEffect("a secret is a file, not an object of the engine"));

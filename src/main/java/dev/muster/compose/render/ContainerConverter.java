@@ -72,7 +72,8 @@ final class ContainerConverter {
             OptionalFieldReader.extraHosts(service),
             service.strings("expose"),
             service.strings("links"),
-            service.strings("external_links")),
+            service.strings("external_links"),
+            "dnsrr".equals(service.mapping("deploy").optional("endpoint_mode"))),
         limits(service),
         devices(service));
   }

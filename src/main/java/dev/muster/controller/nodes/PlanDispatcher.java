@@ -10,6 +10,7 @@ import dev.muster.model.ClockReading;
 import dev.muster.model.ModuleId;
 import dev.muster.model.Problem;
 import dev.muster.model.ResourceOwner;
+import dev.muster.model.network.NetworkPlan;
 import dev.muster.model.plan.PlanPosition;
 import dev.muster.model.report.MessageSequenceStamp;
 import dev.muster.model.report.NodeReport;
@@ -23,6 +24,7 @@ import dev.muster.support.Json;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 
@@ -47,11 +49,17 @@ public final class PlanDispatcher implements ControlLoop {
   private final Downlink link;
   private final NodeRegistry registry;
   private final Map<String, Sent> sent = new HashMap<>();
+  private final Function<String, Optional<NetworkPlan>> networks;
   private final boolean restored;
   private long epoch;
   private int sentInThisPass;
 
-  public PlanDispatcher(Store store, Downlink link, NodeRegistry registry) {
+  public PlanDispatcher(
+      Store store,
+      Downlink link,
+      NodeRegistry registry,
+      Function<String, Optional<NetworkPlan>> networks) {
+    this.networks = networks;
     this.store = store;
     this.link = link;
     this.registry = registry;
@@ -128,7 +136,8 @@ public final class PlanDispatcher implements ControlLoop {
           List.of(),
           List.of(),
           List.of(),
-          tx.restore().recipient());
+          tx.restore().recipient(),
+          null);
     }
     Set<ModuleId> withheld = restored ? tx.restore().withheldModules() : Set.of();
     Function<Object, Bytes> seal =
@@ -162,6 +171,8 @@ public final class PlanDispatcher implements ControlLoop {
         tx.demands().on(node.name()).stream()
             .filter(demand -> !withheld.contains(demand.owner().module()))
             .map(seal)
-            .toList());
+            .toList(),
+        null,
+        networks.apply(node.name()).map(seal).orElse(null));
   }
 }

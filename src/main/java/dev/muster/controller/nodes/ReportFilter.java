@@ -33,7 +33,8 @@ final class ReportFilter {
                 null,
                 report.capacity(),
                 report.rejections().stream().filter(each -> own.test(each.owner())).toList(),
-                report.withoutOrders().stream().filter(own).toList()),
+                report.withoutOrders().stream().filter(own).toList(),
+                report.network()),
         statement == null
             ? null
             : new HealthStatement(

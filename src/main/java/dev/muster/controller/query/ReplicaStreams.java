@@ -1,6 +1,8 @@
 package dev.muster.controller.query;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.MODULE_DOWN;
+import static dev.muster.model.ProblemCode.SERVICE_NEEDED;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -102,12 +104,7 @@ public final class ReplicaStreams {
     String service = request.service() != null ? request.service() : onlyService(orders.getFirst());
     Function<Order, Optional<Integer>> running =
         order -> runningSlot(order, service, request.slot(), fleet);
-    Order order =
-        orders.stream()
-            .min(
-                Comparator.comparing((Order each) -> running.apply(each).isEmpty())
-                    .thenComparing(each -> !fleet.node(each.owner().node()).isReady()))
-            .orElseThrow();
+    Order order = likeliest(orders, running, fleet);
     ServicePlan plan = order.services().get(service);
     if (request.errand() instanceof ExecRunOrCopyCommand.Run(ExecOrRunCommand invocation)
         && (plan == null || plan.slots().isEmpty())) {
@@ -119,6 +116,25 @@ public final class ReplicaStreams {
     return calls.open(
         order.owner().node(),
         new NodeCallRequest.Visit(order.owner(), service, slot, request.errand()));
+  }
+
+  /** The module on {@code node}, or else on a node where the service runs. */
+  public ResourceOwner ownerRunning(ModuleId module, @Nullable String node, String service) {
+    NodeStatesSnapshot fleet = registry.fleet();
+    return likeliest(
+            orders(module, node, List.of(service)),
+            order -> runningSlot(order, service, null, fleet),
+            fleet)
+        .owner();
+  }
+
+  private static Order likeliest(
+      List<Order> orders, Function<Order, Optional<Integer>> running, NodeStatesSnapshot fleet) {
+    return orders.stream()
+        .min(
+            Comparator.comparing((Order each) -> running.apply(each).isEmpty())
+                .thenComparing(each -> !fleet.node(each.owner().node()).isReady()))
+        .orElseThrow();
   }
 
   private static String onlyService(Order order) {

@@ -8,6 +8,7 @@ import dev.muster.model.state.Installation;
 import dev.muster.model.state.NodeStatesSnapshot;
 import dev.muster.model.wiring.BindingInputs;
 import dev.muster.model.wiring.Grant;
+import dev.muster.planner.network.NetworkMembers;
 import dev.muster.planner.workload.OtherModulesLookup;
 import dev.muster.store.Tx;
 import dev.muster.support.Randoms;
@@ -25,6 +26,7 @@ public final class CachingOtherModulesLookup implements OtherModulesLookup {
   private final String seed = Randoms.id();
   private final Map<ModuleId, Neighbour> modules = new HashMap<>();
   private @Nullable BindingInputs topology;
+  private @Nullable NetworkMembers network;
   private long edition = -1;
 
   public CachingOtherModulesLookup(Tx tx, NodeStatesSnapshot fleet) {
@@ -44,6 +46,14 @@ public final class CachingOtherModulesLookup implements OtherModulesLookup {
       topology = tx.wiring().topology();
     }
     return topology;
+  }
+
+  @Override
+  public NetworkMembers network() {
+    if (network == null) {
+      network = new NetworkMembers(tx.network().settings(), fleet);
+    }
+    return network;
   }
 
   @Override

@@ -9,6 +9,7 @@ import dev.muster.controller.state.WiringUpdater;
 import dev.muster.model.ClockReading;
 import dev.muster.model.Problem;
 import dev.muster.model.ResourceOwner;
+import dev.muster.model.network.NetworkReport;
 import dev.muster.model.plan.DemandsOnProvider;
 import dev.muster.model.report.AssignmentHealth;
 import dev.muster.model.report.NodeReport;
@@ -19,8 +20,10 @@ import dev.muster.model.state.LastReport;
 import dev.muster.model.state.Node;
 import dev.muster.model.state.NodeState;
 import dev.muster.model.state.NodeStatesSnapshot;
+import dev.muster.planner.network.WiredTraffic;
 import dev.muster.planner.wiring.demands.ConsumerValuesPlanner;
 import dev.muster.planner.wiring.demands.PortAccessAndValuesPlanner;
+import dev.muster.planner.wiring.demands.TrafficPlanner;
 import dev.muster.planner.wiring.links.FactAndCheckCommands;
 import dev.muster.store.Store;
 import dev.muster.store.Tx;
@@ -50,10 +53,15 @@ public final class WiringLoop implements ControlLoop {
       List<Optional<OrderProgress>> routed,
       List<Optional<AssignmentHealth>> health) {}
 
-  private record NodeSeen(Node node, NodeState.Reach reach, Optional<List<TaskResult>> tasks) {
+  private record NodeSeen(
+      Node node,
+      NodeState.Reach reach,
+      Optional<List<TaskResult>> tasks,
+      Optional<NetworkReport> network) {
     static NodeSeen of(NodeState node) {
       Optional<NodeReport> report = Optional.ofNullable(node.lastReport().report());
-      return new NodeSeen(node.node(), node.reach(), report.map(NodeReport::tasks));
+      return new NodeSeen(
+          node.node(), node.reach(), report.map(NodeReport::tasks), node.lastReport().network());
     }
   }
 
@@ -64,12 +72,18 @@ public final class WiringLoop implements ControlLoop {
   private List<ResourceOwner> providers = List.of();
   private List<ResourceOwner> routed = List.of();
   private @Nullable Observed seen;
+  private @Nullable WiredTraffic traffic;
   private long retryAt = ClockReading.NEVER;
 
   public WiringLoop(Store store, NodeRegistry registry, ChangeSignal signal) {
     this.store = store;
     this.registry = registry;
     this.signal = signal;
+  }
+
+  /** The connections between modules; empty until a step has worked them out. */
+  public Optional<WiredTraffic> traffic() {
+    return Optional.ofNullable(traffic);
   }
 
   @Override
@@ -122,6 +136,7 @@ public final class WiringLoop implements ControlLoop {
     ConditionUpdater.replace(tx, "with", values.conditions(wanted, now), now);
     ConditionUpdater.replace(
         tx, "queries", FactAndCheckCommands.conditions(wanted, fleet, now), now);
+    traffic = TrafficPlanner.ofMesh(meshView, fleet);
     routed = wanted.stream().map(DemandsOnProvider::owner).toList();
     Set<DemandsOnProvider> kept = new HashSet<>(wanted);
     stored.stream()

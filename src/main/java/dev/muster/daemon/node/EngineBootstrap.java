@@ -1,6 +1,9 @@
 package dev.muster.daemon.node;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.NODE_EXISTS;
+import static dev.muster.model.ProblemCode.NODE_IN_USE;
+import static dev.muster.model.ProblemCode.OTHER_MESH;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.muster.engine.Engine;
@@ -9,6 +12,7 @@ import dev.muster.engine.disk.FileEngineDisk;
 import dev.muster.engine.docker.DockerRuntime;
 import dev.muster.engine.firewall.FirewallSync;
 import dev.muster.engine.haproxy.HaProxy;
+import dev.muster.engine.network.LinuxNetwork;
 import dev.muster.engine.process.ProcessRuntime;
 import dev.muster.engine.runtime.BootAndSecretsSetupCheck;
 import dev.muster.engine.runtime.NodeContext;
@@ -52,6 +56,7 @@ public final class EngineBootstrap implements AutoCloseable {
   private final List<ReplicaRuntime> runtimes = new ArrayList<>();
   private @Nullable PortProxy front;
   private @Nullable FirewallSync firewall;
+  private @Nullable LinuxNetwork network;
 
   public EngineBootstrap(Home home, String mesh, String name, Map<String, String> given)
       throws IOException {
@@ -125,7 +130,9 @@ public final class EngineBootstrap implements AutoCloseable {
   }
 
   public void start(Uplink link, StreamConnector streams) throws IOException {
-    DockerRuntime docker = new DockerRuntime(context("docker"));
+    network = new LinuxNetwork(context("network"), loop::wake);
+    DockerRuntime docker = new DockerRuntime(context("docker"), network);
+    network.start(docker.networking());
     runtimes.addAll(List.of(docker, new ProcessRuntime(context("processes"))));
     front = new HaProxy(context("haproxy"));
     front.watch(loop::wake);
@@ -141,6 +148,7 @@ public final class EngineBootstrap implements AutoCloseable {
                 new ShippedFiles(folder.resolve("shipped")),
                 front,
                 firewall,
+                network,
                 new Setup()),
             link,
             streams,
@@ -185,6 +193,7 @@ public final class EngineBootstrap implements AutoCloseable {
     runtimes.forEach(ReplicaRuntime::close);
     Optional.ofNullable(front).ifPresent(PortProxy::close);
     Optional.ofNullable(firewall).ifPresent(FirewallSync::close);
-    memory.deleteIfEmpty(List.of("docker", "processes", "haproxy"));
+    Optional.ofNullable(network).ifPresent(LinuxNetwork::close);
+    memory.deleteIfEmpty(List.of("docker", "network", "processes", "haproxy"));
   }
 }

@@ -21,6 +21,9 @@ import dev.muster.controller.core.Controller;
 import dev.muster.controller.core.IdleLoopSkipper;
 import dev.muster.controller.core.LoopHealth;
 import dev.muster.controller.core.LoopSequence;
+import dev.muster.controller.network.NetworkAdmin;
+import dev.muster.controller.network.NetworkLoop;
+import dev.muster.controller.network.NetworkQueries;
 import dev.muster.controller.nodes.ArtifactServer;
 import dev.muster.controller.nodes.NodeCalls;
 import dev.muster.controller.nodes.NodeRegistry;
@@ -101,6 +104,9 @@ public final class ControllerAssembly {
     WiringChangesAndQueries wiring = new WiringChangesAndQueries(store, registry, signal, clock);
     DeploymentQueries deployments = new DeploymentQueries(store, registry, signal);
 
+    WiringLoop wiringLoop = new WiringLoop(store, registry, signal);
+    NetworkLoop network = new NetworkLoop(store, registry, signal, wiringLoop::traffic);
+    ReplicaStreams replicaStreams = new ReplicaStreams(store, registry, calls);
     List<ControlLoop> features =
         List.of(
             restores,
@@ -109,8 +115,9 @@ public final class ControllerAssembly {
             new SecretsLoop(store, registry, signal),
             new ProbationLoop(store, registry, signal),
             placement,
-            new WiringLoop(store, registry, signal),
-            new PlanDispatcher(store, link, registry),
+            wiringLoop,
+            network,
+            new PlanDispatcher(store, link, registry, network::planOf),
             new CleanupLoop(store));
     List<ControlLoop> loops =
         List.of(
@@ -149,7 +156,9 @@ public final class ControllerAssembly {
         new EventQueries(store, signal),
         new UsageQueries(store, registry, calls),
         new DoctorQuery(store, registry, calls, signal),
-        new ReplicaStreams(store, registry, calls));
+        replicaStreams,
+        new NetworkAdmin(store, registry, signal, network, clock),
+        new NetworkQueries(store, registry, calls, network, replicaStreams));
   }
 
   /** {@code ownNode} is the node on the controller's machine, if there is one. */

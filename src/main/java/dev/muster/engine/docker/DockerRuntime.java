@@ -1,7 +1,10 @@
 package dev.muster.engine.docker;
 
+import static dev.muster.model.ProblemCode.CANNOT_JOIN_NETWORK;
+
 import dev.muster.engine.docker.adoption.AdoptionRunner;
 import dev.muster.engine.docker.api.DockerApi;
+import dev.muster.engine.docker.api.DockerCall;
 import dev.muster.engine.docker.api.DockerLocator;
 import dev.muster.engine.docker.check.DockerDoctorFindings;
 import dev.muster.engine.docker.check.DockerPreflight;
@@ -21,6 +24,7 @@ import dev.muster.engine.docker.identity.Labels;
 import dev.muster.engine.docker.image.DockerImages;
 import dev.muster.engine.docker.network.BridgeGatewayFinder;
 import dev.muster.engine.docker.network.ContainerAddressFinder;
+import dev.muster.engine.docker.network.ContainerNetworkLister;
 import dev.muster.engine.docker.network.Networks;
 import dev.muster.engine.docker.spec.NetworkEndpointBuilder;
 import dev.muster.engine.docker.volume.Volumes;
@@ -29,9 +33,12 @@ import dev.muster.engine.docker.watch.ContainerCache;
 import dev.muster.engine.docker.watch.DockerErrorTranslator;
 import dev.muster.engine.docker.watch.DockerWatcher;
 import dev.muster.engine.docker.watch.ObservedContainer;
+import dev.muster.engine.docker.wire.ContainerDetails;
 import dev.muster.engine.runtime.BundleSource;
+import dev.muster.engine.runtime.ContainerNetworks;
 import dev.muster.engine.runtime.ContainerWritingToVolume;
 import dev.muster.engine.runtime.ImageProvider;
+import dev.muster.engine.runtime.ModuleNetworks;
 import dev.muster.engine.runtime.NodeContext;
 import dev.muster.engine.runtime.ReplicaInstance;
 import dev.muster.engine.runtime.ReplicaRuntime;
@@ -88,13 +95,13 @@ public final class DockerRuntime implements ReplicaRuntime {
   private final OneOffContainers oneOffs;
   private final SecretFiles secretFiles;
 
-  public DockerRuntime(NodeContext node) {
+  public DockerRuntime(NodeContext node, ModuleNetworks privateNetwork) {
     this.node = node;
     api = new DockerApi(new DockerLocator(node.environment()));
     cache = new ContainerCache(api, node.mesh(), node.node());
     watcher = new DockerWatcher(api, cache);
     docker = new DockerErrorTranslator(watcher);
-    networks = new Networks(api, node.environment());
+    networks = new Networks(api, node.environment(), privateNetwork);
     volumes = new Volumes(api);
     preflight = new DockerPreflight(api, networks, volumes);
     adoptions = new AdoptionRunner(api, networks, volumes, node.stateDir().resolve("adoptions"));
@@ -103,7 +110,12 @@ public final class DockerRuntime implements ReplicaRuntime {
     secretFiles = new SecretFiles(node, () -> api.engine().info().forwardsPorts());
     holders = new VolumePruneGuard(api, cache);
     lifecycle = new ContainerLifecycle(api, cache, factory, secretFiles, holders);
-    oneOffs = new OneOffContainers(api, factory, secretFiles);
+    oneOffs = new OneOffContainers(api, factory, secretFiles, privateNetwork::refresh);
+  }
+
+  public ContainerNetworks.Source networking() {
+    return new ContainerNetworkLister(
+        api, () -> observe() instanceof RuntimeObservation.Seen, node.mesh(), node.node());
   }
 
   public ImageProvider images() {
@@ -180,6 +192,23 @@ public final class DockerRuntime implements ReplicaRuntime {
   public void giveName(ReplicaStartRequest launch) {
     docker.run(
         "put " + launch.service().name() + " under its name", () -> lifecycle.giveName(launch));
+  }
+
+  @Override
+  public long processInNetworkOf(ReplicaInstance instance) {
+    if (networking().areElsewhere()) {
+      throw Problem.of(
+              CANNOT_JOIN_NETWORK,
+              "Muster cannot enter the network of a container whose Docker is rootless or on another machine")
+          .withHint("Try the connection with `muster exec`.")
+          .exception();
+    }
+    return docker.get(
+        "inspect " + instance.service(),
+        () ->
+            api.read(DockerCall.get("containers", instance.id(), "json"), ContainerDetails.class)
+                .state()
+                .pid());
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.muster.engine.front;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.PORT_LIMITED;
 
 import dev.muster.engine.runtime.AssignmentPortsState;
 import dev.muster.engine.runtime.Firewall;
@@ -16,6 +17,7 @@ import dev.muster.model.plan.DemandsOnProvider;
 import dev.muster.model.plan.HaProxyAvailability;
 import dev.muster.model.plan.ModuleWorkload;
 import dev.muster.model.plan.PortFrontingRules;
+import dev.muster.model.plan.PortReachability;
 import dev.muster.model.plan.ServicePlan;
 import dev.muster.model.spec.RuntimeKind;
 import java.util.ArrayList;
@@ -100,7 +102,8 @@ public final class FrontedPortManager {
       long now) {
     ProxyAndFirewallUpdater updater = updater(owner);
     updater.collect(now);
-    demanded.put(owner, openings);
+    demanded.put(
+        owner, openings.stream().filter(each -> each.reach() != PortReachability.PRIVATE).toList());
     return new AssignmentPortsState(
         frontage(),
         allocator.containers().host(),
@@ -112,7 +115,8 @@ public final class FrontedPortManager {
         Stream.concat(updater.lastingTroubles(now).stream(), updater.blocked().stream()).toList(),
         updater.admitted(),
         runtimes.firewall().isOn(),
-        unbriefed);
+        unbriefed,
+        runtimes.network().useOf(owner));
   }
 
   /** Applies the ports and rules, or keeps the last ones if null. Returns when to call again. */

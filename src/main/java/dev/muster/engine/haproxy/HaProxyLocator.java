@@ -2,6 +2,7 @@ package dev.muster.engine.haproxy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.muster.engine.host.ProgramFinder;
 import dev.muster.model.plan.HaProxyAvailability;
 import dev.muster.model.report.DoctorFinding;
 import dev.muster.support.ProcessUser;
@@ -15,7 +16,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds this machine's HAProxy, and tells which ports it may take. */
@@ -40,12 +40,7 @@ final class HaProxyLocator {
     String named = environment.getOrDefault("MUSTER_HAPROXY", "");
     places =
         named.isEmpty()
-            ? Stream.of(
-                    (environment.getOrDefault("PATH", "") + ":/usr/local/sbin:/usr/sbin")
-                        .split(":", -1))
-                .filter(folder -> folder.startsWith("/"))
-                .map(folder -> Path.of(folder, "haproxy"))
-                .toList()
+            ? ProgramFinder.places(environment, "haproxy")
             : List.of(Path.of(named).toAbsolutePath());
     found = examine(candidate());
   }
@@ -90,9 +85,7 @@ final class HaProxyLocator {
   }
 
   private @Nullable Candidate candidate() {
-    return places.stream()
-        .filter(path -> path.toFile().isFile() && path.toFile().canExecute())
-        .findFirst()
+    return ProgramFinder.firstRunnable(places)
         .map(path -> new Candidate(path, path.toFile().lastModified()))
         .orElse(null);
   }

@@ -44,7 +44,7 @@ final class DnsNameHealthGate {
   }
 
   /** Routes, rules and an interface's sysctls would be lost with the interface. */
-  private static boolean configuresItsNetwork(ServicePlan plan) {
+  static boolean configuresItsNetwork(ServicePlan plan) {
     return Optional.ofNullable(plan.shape().container())
         .map(ContainerOptions::privileges)
         .filter(it ->

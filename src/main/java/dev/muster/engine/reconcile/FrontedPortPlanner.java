@@ -13,6 +13,7 @@ import dev.muster.model.Problem;
 import dev.muster.model.plan.DemandsOnProvider;
 import dev.muster.model.plan.OfferedPort;
 import dev.muster.model.plan.PortFrontingRules;
+import dev.muster.model.plan.PortReachability;
 import dev.muster.model.plan.ServicePlan;
 import dev.muster.model.report.PublishedPortAddress;
 import dev.muster.model.spec.Port;
@@ -150,7 +151,10 @@ final class FrontedPortPlanner {
                 .findFirst();
     add(plan, target, new ProxyListener(PortFrontingRules.LOOPBACK, number, mode), null, targetIn);
     for (DemandsOnProvider.Opening opening : layout.openings(plan, offered)) {
-      String host = layout.hosts(opening.address()).get(opening.reach());
+      String host =
+          opening.reach() != PortReachability.PRIVATE
+              ? layout.hosts(opening.address()).get(opening.reach())
+              : layout.answersOnHost(plan, offered) ? traffic.network().host() : null;
       if (host != null) {
         ProxyListener listener = new ProxyListener(host, number, mode, !opening.peers().isEmpty());
         add(plan, target, listener, opening, targetIn);
@@ -245,7 +249,7 @@ final class FrontedPortPlanner {
   }
 
   /** A replica that is recovering from a crash gets traffic only if no other is stable. */
-  private static Role role(ReplicaState replica, List<ReplicaState> siblings) {
+  static Role role(ReplicaState replica, List<ReplicaState> siblings) {
     if (replica.is(ReplicaPhase.Launching.class)) {
       return Role.KEEP;
     }

@@ -67,7 +67,11 @@ final class NeededActionPlanner {
     if (instance == null && (stop || replica.trial().awaitsLogs())) {
       // There is nothing to wait for: the next pass settles it.
       pass.hasCome(pass.now + 1);
-    } else if (instance != null && stop && !ports.isDraining(replica) && pass.mayRetry()) {
+    } else if (instance != null
+        && stop
+        && !ports.isDraining(replica)
+        && !ServiceTargetPlanner.isInUse(pass, instance)
+        && pass.mayRetry()) {
       ReplicaSpec shape = plan.map(ServicePlan::shape).orElse(null);
       return Optional.of(new Action.Stop(key, instance, shape, remove));
     }

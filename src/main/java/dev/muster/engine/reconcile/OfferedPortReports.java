@@ -1,6 +1,7 @@
 package dev.muster.engine.reconcile;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.PORT_CLOSED;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.muster.engine.runtime.Firewall;
@@ -38,9 +39,13 @@ final class OfferedPortReports {
         if (number != null) {
           offerings.putIfAbsent(
               new Key(plan.name(), offered.target()),
-              pass.layout.isFronted(plan)
-                  ? fronted(pass, plan, offered, number)
-                  : direct(pass, plan, offered, number));
+              withPrivateHost(
+                  pass,
+                  plan,
+                  offered,
+                  pass.layout.isFronted(plan)
+                      ? fronted(pass, plan, offered, number)
+                      : direct(pass, plan, offered, number)));
         }
       }
     }
@@ -60,7 +65,11 @@ final class OfferedPortReports {
               .formatted(
                   opening.target(),
                   plan.name(),
-                  opening.reach() == PortReachability.MESH ? "other nodes" : "containers");
+                  switch (opening.reach()) {
+                    case MESH -> "other nodes";
+                    case PRIVATE -> "the private network";
+                    case CONTAINERS, LOOPBACK -> "containers";
+                  });
       if (opening.reach() == PortReachability.CONTAINERS
           && pass.traffic().containersHost() == null) {
         problems.add(
@@ -74,6 +83,23 @@ final class OfferedPortReports {
       }
     }
     return problems;
+  }
+
+  private static OfferedPortStatus withPrivateHost(
+      ReconcilePass pass, ServicePlan plan, OfferedPort offered, OfferedPortStatus status) {
+    String host = pass.traffic().network().host();
+    // A process that HAProxy does not front has to listen on more than loopback itself.
+    if (host == null
+        || (pass.layout.answersOnHost(plan, offered)
+            && !(pass.layout.isFronted(plan)
+                ? pass.traffic().open().stream()
+                    .anyMatch(listener -> listener.overlaps(host, status.port()))
+                : status.hosts().size() > 1))) {
+      return status;
+    }
+    SortedMap<PortReachability, String> hosts = new TreeMap<>(status.hosts());
+    hosts.put(PortReachability.PRIVATE, host);
+    return status.withHosts(hosts);
   }
 
   private static boolean lacks(OfferedPortStatus offering, DemandsOnProvider.Opening opening) {

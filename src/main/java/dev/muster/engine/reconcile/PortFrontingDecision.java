@@ -9,7 +9,9 @@ import dev.muster.model.plan.DemandsOnProvider;
 import dev.muster.model.plan.OfferedPort;
 import dev.muster.model.plan.PortFrontingRules;
 import dev.muster.model.plan.PortReachability;
+import dev.muster.model.plan.ResourceWithNodeName;
 import dev.muster.model.plan.ServicePlan;
+import dev.muster.model.spec.NetworkSpec;
 import dev.muster.model.spec.Port;
 import dev.muster.model.spec.ReplicaSpec;
 import dev.muster.model.spec.RuntimeKind.Ability;
@@ -137,6 +139,30 @@ final class PortFrontingDecision {
     return traffic.openings().stream()
         .filter(it -> it.service().equals(plan.name()) && it.target() == offered.target())
         .toList();
+  }
+
+  /**
+   * Whether the private network leads to a port of the node, and not straight to the containers.
+   * HAProxy balances each HTTP request, and reaches a container whose answers would take another
+   * way.
+   */
+  boolean answersOnHost(ServicePlan plan, OfferedPort offered) {
+    ReplicaSpec shape = plan.shape();
+    if (!shape.has(Ability.PUBLISHES_PORTS)
+        || PortFrontingRules.networkMode(shape).equals("host")) {
+      return true;
+    }
+    List<NetworkSpec> outward =
+        plan.networks().values().stream()
+            .map(ResourceWithNodeName::spec)
+            .filter(each -> !each.internal())
+            .toList();
+    return isFronted(plan)
+        && (offered.http()
+            || PortFrontingRules.expectsProxyProtocol(shape, offered.target())
+            || DnsNameHealthGate.configuresItsNetwork(plan)
+            || outward.isEmpty()
+            || outward.stream().anyMatch(each -> each.external() || !each.isBridge()));
   }
 
   boolean isWantedByOtherNodes(ServicePlan plan, OfferedPort offered) {

@@ -2,6 +2,7 @@ package dev.muster.engine.reconcile;
 
 import dev.muster.engine.runtime.FrontedPort;
 import dev.muster.engine.runtime.InboundFirewallTraffic;
+import dev.muster.engine.runtime.ServiceTargets;
 import dev.muster.model.GenerateWithMethods;
 import dev.muster.model.report.AssignmentHealth;
 import dev.muster.model.report.OrderProgress;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param doors the fronted ports; null to leave them as they are
  * @param ingress what the firewall is to let through; null if {@code doors} is
+ * @param targets where the private network's addresses lead; null to leave them as they are
  * @param wakeAt when a pass is due if nothing happens before
  */
 @GenerateWithMethods
@@ -21,6 +23,7 @@ public record ReconcileResult(
     List<Action> actions,
     @Nullable List<FrontedPort> doors,
     @Nullable List<InboundFirewallTraffic> ingress,
+    @Nullable List<ServiceTargets> targets,
     OrderProgress progress,
     AssignmentHealth health,
     long wakeAt)

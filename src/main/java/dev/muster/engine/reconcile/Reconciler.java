@@ -3,6 +3,7 @@ package dev.muster.engine.reconcile;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.muster.engine.runtime.ReplicaInstance;
+import dev.muster.engine.runtime.ServiceTargets;
 import dev.muster.model.plan.ServicePlan;
 import dev.muster.model.report.AssignmentHealth;
 import dev.muster.model.report.OrderProgress;
@@ -43,6 +44,7 @@ public final class Reconciler {
         pass.unreachable() == null
             ? null
             : requireNonNullElse(input.memory().blindSince(), pass.now);
+    List<ServiceTargets> targets = ServiceTargetPlanner.of(pass);
     List<Action> actions = NeededActionPlanner.due(pass, ports);
     OrderProgress progress = AssignmentReports.progress(pass, ports, blindSince);
     AssignmentHealth health = AssignmentReports.health(pass, ports);
@@ -61,6 +63,7 @@ public final class Reconciler {
         actions,
         ports.wanted(),
         FirewallPlanner.of(pass, ports.wanted()),
+        targets,
         progress,
         health,
         pass.wakeAt());

@@ -35,7 +35,8 @@ public record AssignmentPortsState(
     List<PortProxy.Trouble> troubles,
     List<InboundFirewallTraffic> admitted,
     boolean firewalled,
-    SortedSet<String> unbriefed) {
+    SortedSet<String> unbriefed,
+    NodeNetwork.Use network) {
 
   public static String offeredKey(String service, int target) {
     return service + "/offered/" + target;

@@ -31,7 +31,7 @@ public record InboundFirewallTraffic(Kind kind, String host, int port, @Nullable
   public static List<InboundFirewallTraffic> of(
       DemandsOnProvider.Opening opening, String host, int port) {
     return switch (opening.reach()) {
-      case LOOPBACK -> List.of();
+      case LOOPBACK, PRIVATE -> List.of();
       case CONTAINERS -> List.of(new InboundFirewallTraffic(Kind.CONTAINERS, host, port));
       case MESH ->
           opening.peers().stream()

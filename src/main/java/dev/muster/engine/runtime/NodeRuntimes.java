@@ -29,6 +29,7 @@ public record NodeRuntimes(
     ShippedFiles shipments,
     PortProxy front,
     Firewall firewall,
+    NodeNetwork network,
     BootAndSecretsSetupCheck host) {
 
   public ReplicaRuntime of(RuntimeKind kind) {

@@ -183,6 +183,11 @@ public interface ReplicaRuntime extends AutoCloseable {
   /** Where the engine can connect to a port that a running replica listens on. */
   InetSocketAddress reach(ReplicaInstance instance, int port);
 
+  /** The pid of a process of this machine that is in a running replica's network. */
+  default long processInNetworkOf(ReplicaInstance instance) {
+    return ProcessHandle.current().pid();
+  }
+
   /** Whether a running replica takes a connection on the port. */
   default boolean accepts(ReplicaInstance instance, int port, Duration timeout) {
     try (Socket socket = new Socket(Proxy.NO_PROXY)) {

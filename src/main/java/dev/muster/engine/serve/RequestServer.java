@@ -1,6 +1,8 @@
 package dev.muster.engine.serve;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.NO_REPLICA;
+import static dev.muster.model.ProblemCode.VERSION_MISMATCH;
 import static java.util.Objects.requireNonNull;
 
 import dev.muster.engine.data.DataLossGuard;
@@ -22,6 +24,7 @@ import dev.muster.model.Problem;
 import dev.muster.model.ProblemException;
 import dev.muster.model.ResourceOwner;
 import dev.muster.model.StreamPart;
+import dev.muster.model.network.ConnectionCheck;
 import dev.muster.model.plan.ExecOrRunCommand;
 import dev.muster.model.plan.ExecRunOrCopyCommand;
 import dev.muster.model.plan.ModuleWorkload;
@@ -70,10 +73,13 @@ public record RequestServer(
           Stream.of(
                   runtimes.all().stream().flatMap(runtime -> runtime.diagnose().stream()),
                   runtimes.front().diagnose().stream(),
-                  runtimes.firewall().diagnose().stream())
+                  runtimes.firewall().diagnose().stream(),
+                  runtimes.network().diagnose().stream())
               .flatMap(findings -> findings)
               .toList();
       case NodeCallRequest.Measure measure -> UsageMeter.read(runtimes, measure.module());
+      case NodeCallRequest.ListTunnels _ -> runtimes.network().tunnels();
+      case NodeCallRequest.CheckConnection check -> checkConnection(check.owner(), check.request());
       case NodeCallRequest.CheckData check -> data.check(check.draft());
       case NodeCallRequest.MeasureData measure -> dataRequests.measure(measure.owners());
       case NodeCallRequest.LeaveData leave -> dataRequests.leave(leave.owner(), leave.items());
@@ -127,6 +133,23 @@ public record RequestServer(
     return true;
   }
 
+  private ConnectionCheck checkConnection(ResourceOwner owner, ConnectionCheck.Request request)
+      throws IOException {
+    ReplicaInstance replica =
+        runtimes.instancesOf(owner).stream()
+            .filter(each -> each.running() && each.service().equals(request.service()))
+            .findFirst()
+            .orElseThrow(() ->
+                Problem.of(
+                        NO_REPLICA,
+                        "no replica of " + request.service() + " runs on " + owner.node())
+                    .withFixes(owner.module().command("status"))
+                    .exception());
+    return runtimes
+        .network()
+        .check(owner, request, runtimes.of(replica.runtime()).processInNetworkOf(replica));
+  }
+
   private int visit(NodeCallRequest.Visit visit, StreamEnd stream) {
     ServicePlan service =
         orders
@@ -171,6 +194,7 @@ public record RequestServer(
       ExecOrRunCommand invocation,
       Stdio stdio) {
     data.requireSoleUse(owner, service);
+    runtimes.network().awaitRules(owner, service);
     ServicePlan placed =
         runtimes.shipments().placed(owner, service.with(PortFrontingRules.behindFront(service)));
     return runtimes

@@ -41,7 +41,15 @@ public final class MeshAdminRequest {
   public record RemoveToken(boolean dryRun) {}
 
   /** {@code org add} and {@code org set}. A limit that is null stays as it is. */
-  public record LimitOrg(@Nullable Boolean allowHost, @Nullable List<String> on, boolean dryRun) {}
+  public record LimitOrg(
+      @Nullable Boolean allowHost,
+      @Nullable List<String> on,
+      @Nullable List<String> networks,
+      boolean dryRun) {
+    public LimitOrg(@Nullable Boolean allowHost, @Nullable List<String> on, boolean dryRun) {
+      this(allowHost, on, null, dryRun);
+    }
+  }
 
   /** {@code org rm}. */
   public record RemoveOrg(boolean force, List<String> allow, boolean dryRun) {

@@ -1,6 +1,7 @@
 package dev.muster.model.access;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.HOST_NOT_ALLOWED;
 
 import dev.muster.model.Problem;
 import dev.muster.model.state.Node;
@@ -15,8 +16,9 @@ import java.util.TreeMap;
  *
  * @param allowHost whether its modules may reach the machines that they run on
  * @param on the nodes that it may use, written as for {@code up --on}; none for every node
+ * @param networks the private ranges that it may reach, though it may not reach the host
  */
-public record Org(String name, boolean allowHost, List<String> on) {
+public record Org(String name, boolean allowHost, List<String> on, List<String> networks) {
   /** {@code org ls}. */
   public record Listing(List<Row> orgs) {}
 
@@ -26,7 +28,12 @@ public record Org(String name, boolean allowHost, List<String> on) {
    * @param nodes those that {@code on} selects now
    */
   public record Row(
-      String name, boolean allowHost, List<String> on, List<String> nodes, int modules) {}
+      String name,
+      boolean allowHost,
+      List<String> on,
+      List<String> nodes,
+      int modules,
+      List<String> networks) {}
 
   /** {@code what} says how a module would reach the host. */
   public static Problem hostNotAllowed(String org, String what) {

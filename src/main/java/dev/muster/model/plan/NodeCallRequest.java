@@ -3,6 +3,7 @@ package dev.muster.model.plan;
 import dev.muster.model.ModuleId;
 import dev.muster.model.PersistentDataItem;
 import dev.muster.model.ResourceOwner;
+import dev.muster.model.network.ConnectionCheck;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -73,6 +74,13 @@ public sealed interface NodeCallRequest {
    * @param module null for all
    */
   record Measure(@Nullable ModuleId module) implements NodeCallRequest {}
+
+  /** Asks how the node's tunnels are. The result is an array of {@code NetworkStatus.Tunnel}. */
+  record ListTunnels() implements NodeCallRequest {}
+
+  /** Asks to try a connection from a replica. The result is a {@code ConnectionCheck}. */
+  record CheckConnection(ResourceOwner owner, ConnectionCheck.Request request)
+      implements NodeCallRequest {}
 
   /** Asks for a fresh {@code DataReport}, with the problems that this draft would have. */
   record CheckData(ModuleWorkload draft) implements NodeCallRequest {}

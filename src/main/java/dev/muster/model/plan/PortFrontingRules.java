@@ -1,6 +1,8 @@
 package dev.muster.model.plan;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.CANNOT_FRONT;
+import static dev.muster.model.ProblemCode.REPLICAS_COLLIDE;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.muster.model.Problem;
@@ -136,7 +138,7 @@ public final class PortFrontingRules {
     return networkMode(shape).equals("bridge");
   }
 
-  private static String networkMode(ReplicaSpec shape) {
+  public static String networkMode(ReplicaSpec shape) {
     ContainerOptions container = shape.container();
     return requireNonNullElse(
         container == null ? null : container.namespaces().network(), "bridge");

@@ -3,6 +3,7 @@ package dev.muster.model.report;
 import dev.muster.model.Bytes;
 import dev.muster.model.Problem;
 import dev.muster.model.ResourceOwner;
+import dev.muster.model.network.NetworkReport;
 import dev.muster.model.plan.PlanPosition;
 import java.util.List;
 import java.util.Optional;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param capacity null from an engine that states none
  * @param rejections the orders that it could not read, store or carry out
  * @param withoutOrders the owners of running replicas for which it has no order
+ * @param network null from an engine that cannot join the private network at all
  */
 public record NodeReport(
     MessageSequenceStamp stamp,
@@ -30,7 +32,8 @@ public record NodeReport(
     @Nullable HealthStatement health,
     @Nullable NodeCapabilities capacity,
     List<Rejection> rejections,
-    List<ResourceOwner> withoutOrders) {
+    List<ResourceOwner> withoutOrders,
+    @Nullable NetworkReport network) {
 
   /** An order that the node rejected. Its other orders are not affected. */
   public record Rejection(ResourceOwner owner, long generation, Problem why) {}

@@ -1,5 +1,6 @@
 package dev.muster.model.report;
 
+import dev.muster.model.GenerateWithMethods;
 import dev.muster.model.Problem;
 import dev.muster.model.plan.PortReachability;
 import java.util.List;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param peers the nodes' addresses that are allowed; null if none is blocked
  * @param exposed whether other nodes use it, and nothing keeps the rest of the network out
  */
+@GenerateWithMethods
 public record OfferedPortStatus(
     String service,
     int target,
@@ -22,7 +24,8 @@ public record OfferedPortStatus(
     SortedMap<PortReachability, String> hosts,
     SortedMap<PortReachability, Problem> blocked,
     @Nullable List<String> peers,
-    boolean exposed) {
+    boolean exposed)
+    implements OfferedPortStatusBuilder.With {
   /** Whether it listens for that scope, and allows that address. */
   public boolean expects(PortReachability reach, @Nullable String peer) {
     return hosts.containsKey(reach)

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param extraHosts as {@code host:address}
  * @param links as {@code SERVICE} or {@code SERVICE:ALIAS}
+ * @param roundRobin whether its names lead to its replicas, and not to one address
  */
 public record HostnameAndDnsOptions(
     @Nullable String hostname,
@@ -19,4 +20,5 @@ public record HostnameAndDnsOptions(
     List<String> extraHosts,
     List<String> expose,
     List<String> links,
-    List<String> externalLinks) {}
+    List<String> externalLinks,
+    boolean roundRobin) {}

@@ -1,5 +1,6 @@
 package dev.muster.model.spec;
 
+import dev.muster.model.network.Subnet;
 import java.util.List;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,28 @@ public record NetworkSpec(
     @Nullable String ipamDriver,
     SortedMap<String, String> ipamOptions,
     List<Pool> pools) {
+
+  /** Whether Docker would take its subnet from its own small pool. */
+  public boolean needsSubnet() {
+    return !external
+        && isBridge()
+        && (ipamDriver == null || ipamDriver.equals("default"))
+        && !Boolean.FALSE.equals(enableIpv4)
+        && pools.stream().allMatch(pool -> Subnet.parse(pool.subnet()).isEmpty());
+  }
+
+  public boolean isBridge() {
+    return driver == null || driver.equals("bridge");
+  }
+
+  /** Other containers find services on a shared network only by Docker's own names. */
+  public boolean mayHaveServedNames() {
+    return needsSubnet()
+        && explicitName == null
+        && !attachable
+        && !Boolean.TRUE.equals(enableIpv6)
+        && !"false".equals(driverOpts.get("com.docker.network.bridge.enable_icc"));
+  }
 
   /** An entry of {@code ipam.config}. */
   public record Pool(

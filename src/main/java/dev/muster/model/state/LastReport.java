@@ -1,6 +1,7 @@
 package dev.muster.model.state;
 
 import dev.muster.model.ResourceOwner;
+import dev.muster.model.network.NetworkReport;
 import dev.muster.model.report.AssignmentHealth;
 import dev.muster.model.report.DataItemStatus;
 import dev.muster.model.report.HealthStatement;
@@ -27,6 +28,10 @@ public record LastReport(@Nullable NodeReport report, @Nullable HealthStatement 
 
   public Optional<NodeCapabilities> capacity() {
     return Optional.ofNullable(report).map(NodeReport::capacity);
+  }
+
+  public Optional<NetworkReport> network() {
+    return Optional.ofNullable(report).map(NodeReport::network);
   }
 
   public Optional<AssignmentHealth> healthOf(ResourceOwner owner) {

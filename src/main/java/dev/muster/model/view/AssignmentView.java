@@ -81,7 +81,8 @@ public record AssignmentView(
   /**
    * A port that other nodes can reach, for a provision or a route.
    *
-   * @param allowed the addresses that are let in; null for all
+   * @param allowed the addresses that are let in or, on the private network, the nodes; null for
+   *     all
    */
   public record ProvidedPort(
       String service, int target, String host, int port, @Nullable List<String> allowed) {}

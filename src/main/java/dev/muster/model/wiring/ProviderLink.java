@@ -3,6 +3,8 @@ package dev.muster.model.wiring;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.muster.model.Bytes;
+import dev.muster.model.ModuleId;
+import dev.muster.model.network.Flow;
 import dev.muster.model.plan.PortReachability;
 import java.util.Objects;
 import java.util.SortedMap;
@@ -29,7 +31,11 @@ public record ProviderLink(
    * @param host null until the provider's node has reported it, and the port is then 0
    */
   public record Dial(
-      String service, int target, PortReachability reach, @Nullable String host, int port) {}
+      String service, int target, PortReachability reach, @Nullable String host, int port) {
+    public Flow flow(ModuleId caller, String from, Provider provider) {
+      return new Flow(caller, from, provider.module(), provider.node(), service, target, false);
+    }
+  }
 
   /** The name and login of a grant. */
   public record Credentials(String name, String user, Bytes password) {}

@@ -1,6 +1,8 @@
 package dev.muster.planner.admission;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.IMAGE_DIFFERS_BY_NODE;
+import static dev.muster.model.ProblemCode.MODULE_BUSY;
 
 import dev.muster.model.Problem;
 import dev.muster.model.ProblemException;
@@ -22,6 +24,7 @@ import dev.muster.model.view.PlanStep;
 import dev.muster.planner.placement.PortAndNameClaims;
 import dev.muster.planner.rollout.PendingOrders;
 import dev.muster.planner.settings.SettingOperationPlanner;
+import dev.muster.planner.wiring.demands.TrafficCheck;
 import dev.muster.planner.wiring.demands.WithValuesValidator;
 import dev.muster.planner.wiring.links.BindingLinkBuilder;
 import dev.muster.planner.wiring.links.FactChangeImpactCheck;
@@ -89,6 +92,7 @@ public record Admission(
     drafts.forEach(draft -> outdatedEngine(draft).ifPresent(problems::add));
     if (change.has(ChangePlanningRule.RELINKS)) {
       problems.addAll(WithValuesValidator.problems(context, after));
+      problems.addAll(TrafficCheck.refusals(context, after));
     }
     if (change.has(ChangePlanningRule.RELINKS) && !(change instanceof RequestedChange.Rewire)) {
       problems.addAll(FactChangeImpactCheck.droppedFacts(context, after, consent));

@@ -1,11 +1,13 @@
 package dev.muster.planner.health;
 
 import dev.muster.model.Problem;
+import dev.muster.model.network.Flow;
 import dev.muster.model.plan.Order;
 import dev.muster.model.plan.PortReachability;
 import dev.muster.model.plan.ServicePlan;
 import dev.muster.model.report.AssignmentHealth;
 import dev.muster.model.report.Health;
+import dev.muster.model.report.OfferedPortStatus;
 import dev.muster.model.report.ReplicaHealth;
 import dev.muster.model.secrets.SecretVersionRef;
 import dev.muster.model.state.Assignment;
@@ -211,8 +213,31 @@ public final class AssignmentViews {
                         host,
                         offering.port(),
                         offering.peers()))
+                .or(() -> privatelyProvided(order, node, offering))
                 .stream())
         .toList();
+  }
+
+  private static Optional<ProvidedPort> privatelyProvided(
+      Order order, NodeState node, OfferedPortStatus offering) {
+    SortedMap<String, String> addresses = new TreeMap<>();
+    node.lastReport()
+        .network()
+        .ifPresent(report ->
+            report
+                .flows()
+                .forEach((id, address) ->
+                    Flow.callerOf(id, order.owner(), offering.service(), offering.target())
+                        .ifPresent(caller -> addresses.put(caller, address))));
+    return addresses.values().stream()
+        .findFirst()
+        .map(address ->
+            new ProvidedPort(
+                offering.service(),
+                offering.target(),
+                address,
+                offering.target(),
+                List.copyOf(addresses.keySet())));
   }
 
   private static List<ServiceAddress> addresses(Order order, NodeState node) {

@@ -1,6 +1,11 @@
 package dev.muster.planner.rollout;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.DATA_LEFT_BEHIND;
+import static dev.muster.model.ProblemCode.FACT_UNREAD;
+import static dev.muster.model.ProblemCode.HOST_NOT_ALLOWED;
+import static dev.muster.model.ProblemCode.PATH_UNPROVEN;
+import static dev.muster.model.ProblemCode.PROVIDED_PORT_CLOSED;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.muster.model.Problem;
@@ -11,6 +16,7 @@ import dev.muster.model.report.ImageJobProgress;
 import dev.muster.model.report.NodeReport;
 import dev.muster.model.spec.Build;
 import dev.muster.model.spec.RuntimeKind;
+import dev.muster.model.state.ChangePlanningRule;
 import dev.muster.model.state.Deployment;
 import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.DeploymentProgressState;
@@ -21,6 +27,7 @@ import dev.muster.model.state.RequestedChange;
 import dev.muster.model.state.ResolvedImages;
 import dev.muster.planner.limits.OrgRestrictions;
 import dev.muster.planner.secrets.RequiredSecrets;
+import dev.muster.planner.wiring.demands.TrafficCheck;
 import dev.muster.planner.wiring.links.BindingLinkBuilder;
 import dev.muster.planner.workload.DataMountChanges;
 import dev.muster.planner.workload.ImageRequestBuilder;
@@ -28,6 +35,7 @@ import dev.muster.planner.workload.InputsUpdater;
 import dev.muster.planner.workload.ResolvedImagesUpdater;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
@@ -40,6 +48,9 @@ import java.util.SequencedMap;
 public final class PreRolloutResolver {
   /** A provided port opens in a moment, or not at all. */
   private static final Duration OPENING_TIMEOUT = Duration.ofMinutes(1);
+
+  /** Longer than it takes to try a tunnel directly and through each relay. */
+  private static final Duration PATH_TIMEOUT = Duration.ofMinutes(3);
 
   private PreRolloutResolver() {}
 
@@ -62,17 +73,25 @@ public final class PreRolloutResolver {
           rollout.context, rollout.installation.inputs(), linked.inputs());
       OrgRestrictions.enforce(rollout.context, linked.inputs(), stored.changes());
       DeploymentInputs inputs = rollout.context.renderer().withCurrentImages(linked.inputs());
+      List<Problem> waits = new ArrayList<>(linked.waits());
+      if (stored.changes().stream().anyMatch(ChangePlanningRule.RELINKS::isOn)) {
+        TrafficCheck traffic = TrafficCheck.of(rollout.context, inputs);
+        ProblemException.throwIfAny(traffic.failures());
+        waits.addAll(traffic.waits());
+      }
       deployment =
           rollout.put(
-              stored.withAttempt(stored.started().withInputs(inputs)).withProblems(linked.waits()));
+              stored
+                  .withAttempt(stored.started().withInputs(inputs))
+                  .withProblems(List.copyOf(waits)));
       Optional<String> lacking = lacking(rollout, deployment);
       ResolvedImages images = inputs.images();
       PlacedImageJob job = rollout.job;
       if (lacking.isEmpty()) {
-        if (linked.waits().isEmpty()) {
+        if (waits.isEmpty()) {
           startRolling(rollout, deployment);
         } else {
-          awaitProviders(rollout, deployment, linked.waits());
+          awaitProviders(rollout, deployment, waits);
         }
       } else if (job == null
           || rollout.fleet.node(job.node()).isAway()
@@ -87,18 +106,25 @@ public final class PreRolloutResolver {
     }
   }
 
-  /** Only ports and facts time out here: a provider's deployment and commands have their own. */
+  /**
+   * Only ports, paths and facts time out here: a provider's deployment and commands have their own.
+   */
   private static void awaitProviders(
       MutableRolloutState rollout, Deployment deployment, List<Problem> waits) {
     DeploymentProgressState attempt = deployment.started();
     Instant since =
-        waits.stream().allMatch(wait -> wait.is(PROVIDED_PORT_CLOSED, FACT_UNREAD))
+        waits.stream().allMatch(wait -> wait.is(PROVIDED_PORT_CLOSED, FACT_UNREAD, PATH_UNPROVEN))
             ? requireNonNullElse(attempt.waitingSince(), rollout.now)
             : null;
-    if (since != null && rollout.now.isAfter(since.plus(OPENING_TIMEOUT))) {
+    if (since != null
+        && rollout.now.isAfter(
+            since.plus(
+                waits.stream().anyMatch(wait -> wait.is(PATH_UNPROVEN))
+                    ? PATH_TIMEOUT
+                    : OPENING_TIMEOUT))) {
       Problem wait = waits.getFirst();
       throw ProblemException.of(
-          wait.is(FACT_UNREAD)
+          wait.is(FACT_UNREAD, PATH_UNPROVEN)
               ? wait
               : wait.withHint(
                       "Only HAProxy can open a port to just the nodes that need it. Install it on the provider's node, and restart the provider.")

@@ -8,6 +8,7 @@ import dev.muster.model.state.ModuleState;
 import dev.muster.model.wiring.BindingInputs;
 import dev.muster.model.wiring.Grant;
 import dev.muster.model.wiring.ModuleBindings;
+import dev.muster.planner.network.NetworkMembers;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -30,6 +31,8 @@ public interface OtherModulesLookup {
   Org org(String name);
 
   BindingInputs topology();
+
+  NetworkMembers network();
 
   List<Grant> grantsOf(ModuleId consumer);
 

@@ -1,6 +1,7 @@
 package dev.muster.planner.workload;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.RECORD_DAMAGED;
 
 import dev.muster.compose.render.RenderedModule;
 import dev.muster.model.Digests;
@@ -17,6 +18,7 @@ import dev.muster.model.source.CapturedModuleSource;
 import dev.muster.model.source.VariableScope;
 import dev.muster.model.spec.ModuleSpec;
 import dev.muster.model.spec.RuntimeKind.Ability;
+import dev.muster.model.spec.ServiceSpec;
 import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.Installation;
 import dev.muster.model.state.Mesh;
@@ -106,6 +108,15 @@ public final class WorkloadRenderer {
         _ ->
             draft(version(version).template()).spec().services().values().stream()
                 .anyMatch(service -> service.shape().has(Ability.RUNS_IMAGES)));
+  }
+
+  /** Whether some service is in its node's own network. */
+  public boolean runsOnHost(int version) {
+    return draft(version(version).template()).spec().services().values().stream()
+        .map(ServiceSpec::shape)
+        .anyMatch(shape ->
+            !shape.has(Ability.PUBLISHES_PORTS)
+                || PortFrontingRules.networkMode(shape).equals("host"));
   }
 
   /** A salted hash, so that users' values cannot be guessed from it. */

@@ -29,6 +29,10 @@ public record CpuMemoryReservationTable(Sql sql) {
         module);
   }
 
+  public List<String> nodesOf(String org) {
+    return sql.texts("SELECT DISTINCT node FROM bookings WHERE org = ?", org);
+  }
+
   public List<ModuleId> modulesOn(String node) {
     return sql.modules("SELECT org, module FROM bookings WHERE node = ?", node).stream()
         .sorted()

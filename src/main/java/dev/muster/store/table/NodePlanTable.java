@@ -69,6 +69,12 @@ public record NodePlanTable(Sql sql, Mesh mesh, NodeTable nodes) {
     return sql.number(query, installation, false) == 0;
   }
 
+  public boolean hasPassed(ResourceOwner owner) {
+    return sql.number(
+            "SELECT count(*) FROM assignments" + OF_OWNER + " AND passed = ?", owner, true)
+        > 0;
+  }
+
   public Order order(ResourceOwner owner) {
     return sql.unsealed(Order.class, "SELECT sealed FROM assignments" + OF_OWNER, owner).getFirst();
   }

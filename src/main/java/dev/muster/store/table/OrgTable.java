@@ -10,7 +10,7 @@ import java.util.Optional;
 
 /** The orgs, with their limits. */
 public record OrgTable(Sql sql) {
-  private static final String SELECT = "SELECT name, allow_host, nodes FROM orgs";
+  private static final String SELECT = "SELECT name, allow_host, nodes, networks FROM orgs";
 
   public List<Org> all() {
     return sql.list(OrgTable::read, SELECT + " ORDER BY name");
@@ -22,11 +22,12 @@ public record OrgTable(Sql sql) {
 
   public void save(Org org) {
     sql.run(
-        "INSERT INTO orgs (name, allow_host, nodes) VALUES (?, ?, ?) ON CONFLICT (name) DO UPDATE"
-            + " SET allow_host = excluded.allow_host, nodes = excluded.nodes",
+        "INSERT INTO orgs (name, allow_host, nodes, networks) VALUES (?, ?, ?, ?) ON CONFLICT (name) DO UPDATE"
+            + " SET allow_host = excluded.allow_host, nodes = excluded.nodes, networks = excluded.networks",
         org.name(),
         org.allowHost(),
-        Json.text(org.on()));
+        Json.text(org.on()),
+        Json.text(org.networks()));
   }
 
   /** With every row of every table that belongs to it. */
@@ -43,6 +44,10 @@ public record OrgTable(Sql sql) {
 
   private static Org read(ResultSet row) throws SQLException {
     List<String> nodes = List.of(Json.read(row.getString(3), String[].class));
-    return new Org(row.getString(1), row.getBoolean(2), nodes);
+    return new Org(
+        row.getString(1),
+        row.getBoolean(2),
+        nodes,
+        List.of(Json.read(row.getString(4), String[].class)));
   }
 }

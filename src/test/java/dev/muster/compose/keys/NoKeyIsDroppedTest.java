@@ -56,6 +56,7 @@ class NoKeyIsDroppedTest {
           "rollback",
           "start-first",
           "stop-first",
+          "dnsrr",
           "tcp",
           "udp",
           "z",

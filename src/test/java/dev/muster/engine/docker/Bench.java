@@ -21,6 +21,7 @@ import dev.muster.model.plan.ServicePlan;
 import dev.muster.support.SafeFiles;
 import dev.muster.testbed.DockerHost;
 import dev.muster.testbed.TestImages;
+import dev.muster.world.fake.FakeNetwork;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -75,7 +76,7 @@ final class Bench implements AutoCloseable {
             folder.resolve("state"),
             folder.resolve("memory"),
             Map.copyOf(shell));
-    runtime = new DockerRuntime(node);
+    runtime = new DockerRuntime(node, FakeNetwork.NO_MEMBER);
   }
 
   static ConditionFactory eventually() {
@@ -191,7 +192,7 @@ final class Bench implements AutoCloseable {
   /** As after a crash of Muster. */
   void restartRuntime() {
     runtime.close();
-    runtime = new DockerRuntime(node);
+    runtime = new DockerRuntime(node, FakeNetwork.NO_MEMBER);
     runtime.diagnose();
   }
 

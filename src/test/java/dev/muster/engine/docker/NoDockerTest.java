@@ -10,6 +10,7 @@ import dev.muster.model.Problem;
 import dev.muster.model.ResourceOwner;
 import dev.muster.model.plan.ModuleWorkload;
 import dev.muster.model.report.DoctorFinding;
+import dev.muster.world.fake.FakeNetwork;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.TreeMap;
@@ -33,7 +34,8 @@ class NoDockerTest {
     runtime =
         new DockerRuntime(
             new NodeContext(
-                "mesh", "node", folder.resolve("state"), folder.resolve("memory"), environment));
+                "mesh", "node", folder.resolve("state"), folder.resolve("memory"), environment),
+            FakeNetwork.NO_MEMBER);
   }
 
   @Test

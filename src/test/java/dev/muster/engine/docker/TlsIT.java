@@ -7,6 +7,7 @@ import dev.muster.engine.runtime.NodeContext;
 import dev.muster.model.ModuleId;
 import dev.muster.model.ResourceOwner;
 import dev.muster.testbed.Commands;
+import dev.muster.world.fake.FakeNetwork;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.io.TempDir;
@@ -45,7 +46,7 @@ class TlsIT {
       }
       NodeContext misnamed =
           new NodeContext("mesh", "node", folder, folder, engine.variables("localhost"));
-      try (DockerRuntime runtime = new DockerRuntime(misnamed)) {
+      try (DockerRuntime runtime = new DockerRuntime(misnamed, FakeNetwork.NO_MEMBER)) {
         ResourceOwner owner =
             new ResourceOwner("mesh", "node", new ModuleId("default", "shop"), "first");
         assertThat(problemOf(() -> runtime.data(owner)).message())

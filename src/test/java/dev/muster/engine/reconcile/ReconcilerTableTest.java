@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.muster.compose.Folder;
 import dev.muster.engine.runtime.AssignmentPortsState;
 import dev.muster.engine.runtime.ExitStatus;
+import dev.muster.engine.runtime.NodeNetwork;
 import dev.muster.engine.runtime.ReplicaInstance;
 import dev.muster.model.Problem;
 import dev.muster.model.ProblemCode;
@@ -68,7 +69,8 @@ class ReconcilerTableTest {
           List.of(),
           List.of(),
           false,
-          new TreeSet<>());
+          new TreeSet<>(),
+          NodeNetwork.Use.NONE);
 
   private static Order order;
   private static ServicePlan web;

@@ -79,7 +79,8 @@ enum NodeAnswer {
             null,
             null,
             rejections,
-            List.of());
+            List.of(),
+            null);
     AssignmentHealth health =
         new AssignmentHealth(
             order.owner(),

@@ -6,6 +6,7 @@ import dev.muster.link.Message;
 import dev.muster.link.stream.StreamEnd;
 import dev.muster.model.ModuleId;
 import dev.muster.model.Words;
+import dev.muster.model.network.MeshNetwork;
 import dev.muster.model.source.CapturedModuleSource;
 import dev.muster.model.state.Node;
 import dev.muster.store.Store;
@@ -71,6 +72,9 @@ public final class Controllers {
     MemoryDatabase database = new MemoryDatabase(folder);
     keeper = database.create();
     inspector = Store.open(folder, database, null);
+    if (rig.dice.oneIn(2)) {
+      inspector.update(tx -> tx.network().save(MeshNetwork.NEW.withMode(MeshNetwork.Mode.PLAIN)));
+    }
     names = several ? List.of("controller 1", "controller 2") : List.of("the controller");
   }
 

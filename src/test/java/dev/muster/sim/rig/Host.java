@@ -12,6 +12,7 @@ import dev.muster.model.plan.ServicePlan;
 import dev.muster.support.AgeKey;
 import dev.muster.world.fake.FakeFront;
 import dev.muster.world.fake.FakeHost;
+import dev.muster.world.fake.FakeNetwork;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -22,6 +23,7 @@ import java.util.function.Consumer;
 /** One machine: the real engine, over a fake disk, runtime and front. */
 public final class Host {
   public final String name;
+  public final FakeNetwork network;
   public final Containers containers;
   public final FakeFront front;
   private final FakeHost setup = new FakeHost();
@@ -41,6 +43,7 @@ public final class Host {
     this.rig = rig;
     this.site = site;
     this.name = name;
+    this.network = new FakeNetwork(name);
     containers = new Containers(rig, this);
     front = new FakeFront(containers);
     disk = new Disk(rig, this, folder);
@@ -118,7 +121,13 @@ public final class Host {
                 new NodeIdentity(site.mesh(), name, key),
                 disk,
                 new NodeRuntimes(
-                    List.of(containers), containers.images, shipments, front, setup, setup),
+                    List.of(containers),
+                    containers.images,
+                    shipments,
+                    front,
+                    setup,
+                    network,
+                    setup),
                 uplink(born),
                 site.controllers::claim,
                 work ->

@@ -13,6 +13,7 @@ import dev.muster.testbed.TestHost;
 import dev.muster.testbed.TestImages;
 import dev.muster.testbed.TestNetwork;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -99,7 +100,18 @@ public final class Fleet implements AutoCloseable {
 
   /** Adds a machine that has a test host to itself, and no Docker. */
   public Machine addApart(String name) {
-    TestHost host = network.addHost();
+    return addWithoutDocker(name, network.addHost());
+  }
+
+  public Machine addBehindNat(String name) {
+    return addWithoutDocker(name, network.addHostBehindNat());
+  }
+
+  public Process capture(Path file) {
+    return network.capture(file);
+  }
+
+  private Machine addWithoutDocker(String name, TestHost host) {
     machines.put(name, new Machine(name, host, host.address(), null));
     return machine(name);
   }

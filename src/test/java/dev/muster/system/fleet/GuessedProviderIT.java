@@ -3,8 +3,10 @@ package dev.muster.system.fleet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.muster.system.Muster;
+import dev.muster.testbed.Commands;
 import dev.muster.testbed.ProgramImages;
 import dev.muster.testbed.TestImages;
+import java.util.List;
 import org.junit.jupiter.api.parallel.ResourceLock;
 import tools.jackson.databind.JsonNode;
 
@@ -38,7 +40,9 @@ class GuessedProviderIT {
 
       modules.type(problem.at("/fixes/0").asString()).expect(0);
       assertServesAcme(
-          fleet.machine(Fleet.EAST), modules.in("ca-client", "echo $DIRECTORY").out().strip());
+          fleet.machine(Fleet.EAST),
+          "ca-client",
+          modules.in("ca-client", "echo $DIRECTORY").out().strip());
       assertThat(muster.assignment("ca-client").at("/bindings/0"))
           .hasToString(
               "{\"provision\":\"acme-ca\",\"node\":\"core\",\"module\":\"internal-ca\",\"rule\":\"pin\"}");
@@ -49,7 +53,10 @@ class GuessedProviderIT {
               Fleet.CORE,
               CLIENT.replace("acme-ca: ", "internal-acme-ca: {as: ACME_CA}"))
           .expect(0);
-      assertServesAcme(fleet.core(), modules.in("ca-neighbour", "echo $DIRECTORY").out().strip());
+      assertServesAcme(
+          fleet.core(),
+          "ca-neighbour",
+          modules.in("ca-neighbour", "echo $DIRECTORY").out().strip());
       assertThat(muster.ok("explain", "east", "ca-client").out())
           .contains(
               "core/internal-ca, core/public-acme", "it is pinned for east", "ACME_CA_DIRECTORY");
@@ -65,13 +72,14 @@ class GuessedProviderIT {
   }
 
   /** With a certificate for that very address, from the root that it offers. */
-  private static void assertServesAcme(Machine from, String directory) {
+  private static void assertServesAcme(Machine from, String module, String directory) {
     String root =
         from.muster()
                 .write(
                     "ca/root.crt",
-                    from.host()
-                        .run(
+                    inContainer(
+                            from,
+                            module,
                             "curl",
                             "-fsSk",
                             "--noproxy",
@@ -80,7 +88,16 @@ class GuessedProviderIT {
                         .orFail())
             + "/root.crt";
     assertThat(
-            from.host().run("curl", "-fsS", "--noproxy", "*", "--cacert", root, directory).orFail())
+            inContainer(from, module, "curl", "-fsS", "--noproxy", "*", "--cacert", root, directory)
+                .orFail())
         .contains("newOrder");
+  }
+
+  /** Runs a program of this machine in the network of the module's container. */
+  private static Commands.Result inContainer(Machine machine, String module, String... command) {
+    String id =
+        machine.docker().docker("ps", "--quiet", "--filter", "label=dev.muster.module=" + module);
+    String pid = machine.docker().docker("inspect", "--format", "{{.State.Pid}}", id);
+    return Commands.run(Commands.join(List.of("nsenter", "--net", "--target", pid), command));
   }
 }

@@ -6,7 +6,6 @@ import dev.muster.system.Muster;
 import dev.muster.testbed.ProgramImages;
 import dev.muster.testbed.TestImages;
 import java.util.List;
-import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.parallel.ResourceLock;
@@ -30,25 +29,11 @@ class SharedDatabaseIT {
     Muster muster = fleet.muster();
     Stream.of(Fleet.CORE, Fleet.EAST)
         .forEach(node -> TestImages.postgres(fleet.machine(node).docker()));
-    String app =
-        Modules.idle(
-            TestImages.POSTGRES, "postgres: {as: DB}", "URL: '${DB_URL}', PORT: '${DB_PORT}'");
+    String app = Modules.idle(TestImages.POSTGRES, "postgres: {as: DB}", "URL: '${DB_URL}'");
     try (Modules modules = new Modules(fleet)) {
       modules.catalog("postgres", Fleet.CORE, "POSTGRES_IMAGE=" + TestImages.POSTGRES);
       modules.up("a-b", Fleet.CORE, app).expect(0);
-      String port = modules.in("a-b", "echo $PORT").out().strip();
-      BooleanSupplier openToOthers =
-          () ->
-              fleet
-                      .machine(Fleet.EAST)
-                      .host()
-                      .run("busybox", "nc", "-w", "2", fleet.core().address(), port, "-e", "true")
-                      .exit()
-                  == 0;
-      assertThat(openToOthers.getAsBoolean()).as("open with only a consumer beside it").isFalse();
       modules.up("a_b", Fleet.EAST, app).expect(0);
-      assertThat(openToOthers.getAsBoolean()).isTrue();
-
       modules.up(LONG + "1", Fleet.CORE, app).expect(0);
       modules.up(LONG + "2", Fleet.EAST, app).expect(0);
 
@@ -175,8 +160,7 @@ class SharedDatabaseIT {
         String page = "http://" + modules.in("across", "echo $AT").out().strip() + "/";
         assertThat(fleet.machine(Fleet.EAST).host().get(page)).isPresent();
         assertThat(fleet.core().host().get(page)).as("from a node with no consumer").isEmpty();
-        assertThat(fleet.muster().ok("status", "pages").out())
-            .contains("open to " + fleet.machine(Fleet.EAST).address());
+        assertThat(fleet.muster().ok("status", "pages").out()).contains("open to east, west");
       }
     }
   }

@@ -12,6 +12,7 @@ import dev.muster.testbed.TestRegistry;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;
@@ -73,16 +74,7 @@ class UpgradeIT {
       String before = everything(fleet);
 
       for (String node : List.of(CORE, EAST)) {
-        fleet.machine(node).stop();
-        fleet.machine(node).muster().released(false);
-        fleet.restart(node);
-        fleet.awaitReady(CORE, EAST);
-        Muster.eventually()
-            .until(() ->
-                fleet
-                    .list("nodes", "node", "ls")
-                    .anyMatch(
-                        each -> each.path("name").asString().equals(node) && each.has("platform")));
+        upgrade(fleet, node);
 
         assertThat(muster.up("shop", SHOP.formatted(1, image), "--json").expect(0).outcome())
             .isEqualTo("unchanged");
@@ -120,6 +112,57 @@ class UpgradeIT {
       assertThat(muster.up("shop", SHOP.formatted(2, image)).expect(1).err()).contains(tooOld);
       assertThat(everything(fleet)).isEqualTo(running);
     }
+  }
+
+  @Test
+  void trafficInClearIsListedAndMovesOverOnlyWhenAsked() throws IOException {
+    try (Fleet fleet = new Fleet(Fleet.Kind.CONTAINERS)) {
+      Muster muster = fleet.muster().released(true);
+      fleet.serve(fleet.core(), "--node", CORE);
+      fleet.add(EAST).muster().released(true);
+      fleet.join(fleet.machine(EAST));
+      muster.up("pages", NetworkModules.provider("pages", true, "pages"), "--on", EAST).expect(0);
+      muster.up("app", NetworkModules.consumer("pages", true), "--on", CORE).expect(0);
+      String before = everything(fleet);
+      String provider = fleet.machine(EAST).docker().docker("ps", "--quiet");
+      Supplier<String> answer =
+          () ->
+              muster
+                  .run("exec", "app", "app", "sh", "-c", "echo $AT; " + NetworkModules.ask("$AT"))
+                  .out();
+      String inClear = answer.get().lines().findFirst().orElseThrow();
+
+      upgrade(fleet, CORE);
+      assertThat(muster.run("network", "private").expect(1).err())
+          .contains("east cannot join the private network: its Muster is too old");
+      upgrade(fleet, EAST);
+      assertThat(muster.ok("conditions").out())
+          .contains("network.clear", "app on core to pages on east", "muster network private");
+      assertThat(everything(fleet)).isEqualTo(before);
+      assertThat(answer.get()).startsWith(inClear + "\npages");
+
+      assertThat(muster.ok("network", "private").err()).contains("each by a deployment: app");
+
+      Muster.eventually()
+          .until(() ->
+              fleet.conditions().isEmpty()
+                  && fleet.core().host().get("http://" + inClear + "/large").isEmpty());
+      assertThat(answer.get()).doesNotContain(inClear).contains("\npages");
+      assertThat(fleet.machine(EAST).docker().docker("ps", "--quiet")).isEqualTo(provider);
+    }
+  }
+
+  private static void upgrade(Fleet fleet, String node) {
+    fleet.machine(node).stop();
+    fleet.machine(node).muster().released(false);
+    fleet.restart(node);
+    fleet.awaitReady(CORE, EAST);
+    Muster.eventually()
+        .until(() ->
+            fleet
+                .list("nodes", "node", "ls")
+                .anyMatch(
+                    each -> each.path("name").asString().equals(node) && each.has("platform")));
   }
 
   private static String built(Muster muster, String node) {

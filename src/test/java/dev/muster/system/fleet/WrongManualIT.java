@@ -3,6 +3,7 @@ package dev.muster.system.fleet;
 import static dev.muster.system.fleet.Fleet.CORE;
 import static dev.muster.system.fleet.Fleet.EAST;
 import static dev.muster.system.fleet.Fleet.WEST;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.muster.support.Json;
@@ -21,6 +22,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -113,8 +115,10 @@ class WrongManualIT {
     try (Fleet three = new Fleet(Fleet.Kind.CONTAINERS)) {
       Reader reader = begin("docs/guides/tutorial.md", three, PUBLIC_CA);
       onOneMachine(reader);
+      Process capture = three.capture(scratch.resolve("switch.pcap"));
       onThreeMachines(reader);
       otherRoutesAndANewLoginLoseNoRequest();
+      nothingHasCrossedInClear(capture);
       aNodeThatIsCutOffLeavesTheRoute();
       withAnotherCa(reader);
     }
@@ -208,11 +212,46 @@ class WrongManualIT {
         .isEqualTo(proxy);
   }
 
+  private void nothingHasCrossedInClear(Process capture) throws IOException {
+    Path file = scratch.resolve("switch.pcap");
+    fleet
+        .machine(EAST)
+        .host()
+        .run("sh", "-c", "echo canary | busybox nc -w 1 $0 443", CORE_ADDRESS);
+    Muster.eventually().until(() -> Files.readString(file, ISO_8859_1).contains("canary"));
+    Commands.stop(capture);
+
+    String password =
+        muster.ok("grant", "show", "shop", "--json").json().findValue("password").asString();
+    String packets = Files.readString(file, ISO_8859_1);
+    assertThat(
+            Stream.of(password, "SCRAM-SHA", "SELECT ", "Lantern", "Served by", "GET /")
+                .filter(packets::contains))
+        .isEmpty();
+    assertThat(
+            Commands.output("tcpdump", "-nr", file.toString(), "-c", "100", "udp port 7422")
+                .lines())
+        .hasSizeGreaterThanOrEqualTo(100);
+    for (String node : List.of(CORE, EAST, WEST)) {
+      assertThat(fleet.machine(node).host().run("ss", "-Hltn", "sport >= 61000").orFail())
+          .as("provided and routed ports on %s", node)
+          .doesNotContain(Reader.ADDRESSES.get(node), "0.0.0.0:6", "*:6");
+    }
+  }
+
   /** The pause is the promise itself, and not a wait for something. */
   private void aNodeThatIsCutOffLeavesTheRoute() {
     awaitBothNodes();
+    String west =
+        fleet
+            .list("assignments", "status", "shop")
+            .filter(each -> each.path("node").asString().equals(WEST))
+            .findFirst()
+            .orElseThrow()
+            .at("/provided/0/host")
+            .asString();
+    assertThat(west).isNotEmpty();
     fleet.cut(WEST);
-    String west = Reader.ADDRESSES.get(WEST);
     Sleep.pause(Duration.ofSeconds(5));
     List<String> failed =
         fleet

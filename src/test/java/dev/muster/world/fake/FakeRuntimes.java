@@ -14,6 +14,12 @@ public final class FakeRuntimes {
     FakeRuntime runtime = new FakeRuntime(() -> LoopThread.now().millis());
     FakeHost host = new FakeHost();
     return new NodeRuntimes(
-        List.of(runtime), runtime.images, shipments, new FakeFront(runtime), host, host);
+        List.of(runtime),
+        runtime.images,
+        shipments,
+        new FakeFront(runtime),
+        host,
+        FakeNetwork.absent("node"),
+        host);
   }
 }

@@ -148,7 +148,8 @@ class DrainTest extends PlacementScenario {
         report.health(),
         report.capacity(),
         List.of(),
-        List.of());
+        List.of(),
+        null);
   }
 
   @Test

@@ -153,7 +153,8 @@ class PlacementTest extends PlacementScenario {
   void anOrgGetsOnlyItsOwnNodesAndLearnsNoOthersNames() {
     world
         .store()
-        .update(tx -> tx.orgs().save(new Org(NameValidator.DEFAULT_ORG, true, List.of("d", "e"))));
+        .update(tx ->
+            tx.orgs().save(new Org(NameValidator.DEFAULT_ORG, true, List.of("d", "e"), List.of())));
 
     assertThat(refusal(() -> submitAny("app", PLAIN, 3, ASKED)).hint())
         .startsWith("not for this org: 3 nodes\n");

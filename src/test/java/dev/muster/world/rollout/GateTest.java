@@ -170,6 +170,7 @@ class GateTest extends Scenario {
             health,
             report.capacity(),
             List.of(),
-            List.of()));
+            List.of(),
+            null));
   }
 }

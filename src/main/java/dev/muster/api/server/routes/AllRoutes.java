@@ -33,6 +33,7 @@ public final class AllRoutes implements AutoCloseable {
     new NodeRoutes(access, controller.reports()).addTo(routes);
     new ControllerMemberRoutes(access.controllers()).addTo(routes);
     new DrainAndGraceRoutes(controller.drains()).addTo(routes);
+    new NetworkRoutes(controller.networkAdmin(), controller.network(), access.orgs()).addTo(routes);
     new OrgTokenAuditRoutes(access).addTo(routes);
     new BackupRoutes(access.backups(), process).addTo(routes);
     new SecretRoutes(controller.secrets()).addTo(routes);

@@ -106,9 +106,13 @@ final class AuditCommandText {
 
   static String of(MeshAdminRequest.LimitOrg request) {
     List<String> on = request.on();
+    List<String> networks = request.networks();
     return words(
         request.allowHost() == null ? "" : request.allowHost() ? "--allow-host" : "--no-allow-host",
-        on == null ? "" : on.isEmpty() ? "--anywhere" : flags("--on", on));
+        on == null ? "" : on.isEmpty() ? "--anywhere" : flags("--on", on),
+        networks == null
+            ? ""
+            : networks.isEmpty() ? "--no-networks" : flags("--allow-network", networks));
   }
 
   static String words(String... words) {

@@ -1,6 +1,10 @@
 package dev.muster.controller.access.orgs;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.INVALID_ADDRESS;
+import static dev.muster.model.ProblemCode.NO_NODE;
+import static dev.muster.model.ProblemCode.ORG_EXISTS;
+import static dev.muster.model.ProblemCode.ORG_IN_USE;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.muster.controller.access.members.NodeLabelValidator;
@@ -14,9 +18,11 @@ import dev.muster.model.ModuleId;
 import dev.muster.model.NameValidator;
 import dev.muster.model.Problem;
 import dev.muster.model.ProblemException;
+import dev.muster.model.Words;
 import dev.muster.model.access.AccessChangeResult;
 import dev.muster.model.access.MeshAdminRequest;
 import dev.muster.model.access.Org;
+import dev.muster.model.network.Subnet;
 import dev.muster.model.result.ChangeOutcome;
 import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.Installation;
@@ -80,11 +86,12 @@ public final class OrgAdmin {
   private static Org.Row row(Tx tx, Org org, NodeStatesSnapshot fleet) {
     List<String> nodes = List.copyOf(org.share(fleet).nodes().keySet());
     int modules = StoredModuleFinder.stored(tx, org.name()).size();
-    return new Org.Row(org.name(), org.allowHost(), org.on(), nodes, modules);
+    return new Org.Row(org.name(), org.allowHost(), org.on(), nodes, modules, org.networks());
   }
 
   public AccessChangeResult add(String name, MeshAdminRequest.LimitOrg request) {
-    Org org = limited(new Org(NameValidator.check("org", name), false, List.of()), request);
+    Org org =
+        limited(new Org(NameValidator.check("org", name), false, List.of(), List.of()), request);
     return change(
         name,
         "added",
@@ -188,7 +195,21 @@ public final class OrgAdmin {
     return new Org(
         org.name(),
         requireNonNullElse(request.allowHost(), org.allowHost()),
-        requireNonNullElse(request.on(), org.on()).stream().distinct().sorted().toList());
+        requireNonNullElse(request.on(), org.on()).stream().distinct().sorted().toList(),
+        requireNonNullElse(request.networks(), org.networks()).stream()
+            .map(OrgAdmin::range)
+            .distinct()
+            .sorted()
+            .toList());
+  }
+
+  private static String range(String text) {
+    return Subnet.parse(Subnet.isAddress(text) ? text + "/32" : text)
+        .orElseThrow(() ->
+            Problem.of(INVALID_ADDRESS, Words.quoted(text) + " is no range of addresses")
+                .withHint("Give an IPv4 address or range, such as 10.0.5.0/24.")
+                .exception())
+        .toString();
   }
 
   private List<Problem> withoutNodes(Org org) {

@@ -106,7 +106,14 @@ public record ContainerFactory(
     Map<String, String> ids = networks.ids(launch.owner(), service);
     ContainerInputs plan =
         new ContainerInputs(
-            api.engine(), launch, image.id(), invocation, ids, files, borrowed(launch));
+            api.engine(),
+            launch,
+            image.id(),
+            invocation,
+            ids,
+            networks.servedNames(launch.owner(), service, ids),
+            files,
+            borrowed(launch));
 
     DockerCall create =
         DockerCall.post("containers/create")
@@ -135,7 +142,15 @@ public record ContainerFactory(
     ServicePlan service = launch.service();
     Map<String, String> ids = networks.ids(launch.owner(), service);
     ContainerInputs plan =
-        new ContainerInputs(api.engine(), launch, "", null, ids, List.of(), Set.of());
+        new ContainerInputs(
+            api.engine(),
+            launch,
+            "",
+            null,
+            ids,
+            networks.servedNames(launch.owner(), service, ids),
+            List.of(),
+            Set.of());
     List<String> lacking = NetworkEndpointBuilder.withoutName(container, service.name());
     // The hostname leads to its first line in /etc/hosts, and each join moves a line to the end.
     String hosts = lacking.size() > 1 ? hostsFile(container.id()) : "";

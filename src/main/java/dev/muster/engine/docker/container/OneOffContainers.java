@@ -1,6 +1,7 @@
 package dev.muster.engine.docker.container;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.REPLICA_GONE;
 
 import dev.muster.engine.docker.api.AttachedStream;
 import dev.muster.engine.docker.api.DockerApi;
@@ -27,9 +28,12 @@ public final class OneOffContainers {
   private final DockerApi api;
   private final ContainerFactory factory;
   private final SecretFiles secretFiles;
+  private final Runnable onStart;
   private final Set<String> active = ConcurrentHashMap.newKeySet();
 
-  public OneOffContainers(DockerApi api, ContainerFactory factory, SecretFiles secretFiles) {
+  public OneOffContainers(
+      DockerApi api, ContainerFactory factory, SecretFiles secretFiles, Runnable onStart) {
+    this.onStart = onStart;
     this.api = api;
     this.factory = factory;
     this.secretFiles = secretFiles;
@@ -76,6 +80,7 @@ public final class OneOffContainers {
             .with("stderr", true);
     try (AttachedStream command = api.attach(attach)) {
       api.run(DockerCall.post("containers", id, "start").within(ContainerLifecycle.LIMIT));
+      onStart.run();
       StdioRelay.followSize(api, "containers", id, invocation, stdio);
       StdioRelay.pass(command, invocation, stdio);
       // Not as Docker's "no such container", after which the command would run a second time.

@@ -23,6 +23,9 @@ public final class Labels {
   /** On a container that was made without its service's name on its networks. */
   public static final String UNNAMED = "dev.muster.unnamed";
 
+  /** On a network whose services' names Muster answers, with one address each. */
+  public static final String NAMED = "dev.muster.named";
+
   static final String SLOT = "dev.muster.slot";
   static final String REVISION = "dev.muster.revision";
 
@@ -34,6 +37,11 @@ public final class Labels {
   private static final String KIND = "dev.muster.kind";
 
   private Labels() {}
+
+  /** Selects all that belongs to a node. */
+  public static Map<String, String> allOf(String mesh, String node) {
+    return Map.of(MESH, mesh, NODE, node);
+  }
 
   /** Selects every replica of a node. */
   public static Map<String, String> replicasOf(String mesh, String node) {

@@ -1,6 +1,7 @@
 package dev.muster.engine.docker.network;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.PORT_UNREACHABLE;
 
 import dev.muster.engine.docker.api.DockerAddress;
 import dev.muster.engine.docker.api.DockerApi;
@@ -8,6 +9,7 @@ import dev.muster.engine.docker.api.DockerCall;
 import dev.muster.engine.docker.watch.ObservedContainer;
 import dev.muster.engine.docker.wire.ContainerDetails;
 import dev.muster.engine.docker.wire.Network;
+import dev.muster.engine.host.HostRoutes;
 import dev.muster.engine.runtime.ReplicaInstance;
 import dev.muster.model.Problem;
 import dev.muster.model.report.PublishedPortAddress;
@@ -23,7 +25,7 @@ import java.util.Optional;
  * container's network, the container's own address may belong to another host.
  */
 public record ContainerAddressFinder(DockerApi api) {
-  private static final String BRIDGE_NAME = "com.docker.network.bridge.name";
+  static final String BRIDGE_NAME = "com.docker.network.bridge.name";
   private static final String SHARED = "container:";
 
   public InetSocketAddress to(ObservedContainer container, int port) {
@@ -104,11 +106,15 @@ public record ContainerAddressFinder(DockerApi api) {
 
   /** The network's bridge, if this process can see it. */
   static Optional<NetworkInterface> bridgeOf(Network network) {
-    return link(network.options().getOrDefault(BRIDGE_NAME, usualBridge(network.id())))
+    return link(bridgeName(network))
         .filter(_ -> network.driver().equals("bridge"))
         .filter(link ->
             HostRoutes.subnets(link)
                 .anyMatch(own -> NetworkCheck.subnets(network).anyMatch(own::equals)));
+  }
+
+  static String bridgeName(Network network) {
+    return network.options().getOrDefault(BRIDGE_NAME, usualBridge(network.id()));
   }
 
   private static String usualBridge(String networkId) {

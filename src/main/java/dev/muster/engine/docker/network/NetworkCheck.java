@@ -1,12 +1,15 @@
 package dev.muster.engine.docker.network;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.MISSING_NETWORK;
+import static dev.muster.model.ProblemCode.SUBNET_TAKEN;
 
 import dev.muster.engine.docker.identity.Labels;
 import dev.muster.engine.docker.wire.Network;
 import dev.muster.model.Problem;
 import dev.muster.model.ProblemCode;
 import dev.muster.model.ResourceOwner;
+import dev.muster.model.network.Subnet;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -57,7 +60,11 @@ record NetworkCheck(ResourceOwner owner, List<Network> existing) {
                   + wanted.key()
                   + " has changed, and Docker cannot change a network"));
     }
-    long capacity = subnets(found).mapToLong(Subnet::capacity).sum();
+    long capacity =
+        subnets(found)
+            .map(subnet -> found.labels().containsKey(Labels.NAMED) ? subnet.lowerHalf() : subnet)
+            .mapToLong(Subnet::capacity)
+            .sum();
     if (wanted.needsSubnet() && capacity < wanted.replicas()) {
       return Optional.of(
           needsRemaking(

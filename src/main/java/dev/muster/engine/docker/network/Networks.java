@@ -1,15 +1,22 @@
 package dev.muster.engine.docker.network;
 
+import static java.util.function.Predicate.not;
+
 import dev.muster.engine.docker.api.DockerApi;
 import dev.muster.engine.docker.api.DockerCall;
 import dev.muster.engine.docker.api.DockerError;
 import dev.muster.engine.docker.identity.Labels;
 import dev.muster.engine.docker.identity.ResourceKind;
+import dev.muster.engine.docker.spec.ServedNames;
 import dev.muster.engine.docker.wire.CreatedResponse;
 import dev.muster.engine.docker.wire.Network;
+import dev.muster.engine.host.HostRoutes;
+import dev.muster.engine.runtime.ModuleNetworks;
 import dev.muster.model.Problem;
 import dev.muster.model.ProblemException;
 import dev.muster.model.ResourceOwner;
+import dev.muster.model.network.ModuleNetwork;
+import dev.muster.model.network.Subnet;
 import dev.muster.model.plan.ServicePlan;
 import dev.muster.support.Failures;
 import java.util.ArrayList;
@@ -18,6 +25,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
@@ -30,11 +39,16 @@ public final class Networks {
 
   private final DockerApi api;
   private final Map<String, String> environment;
+  private final ModuleNetworks privateNetwork;
+
+  /** By id, the subnet of each network whose names Muster serves. */
+  private final Map<String, Subnet> named = new ConcurrentHashMap<>();
 
   /** The id of each network that has passed its check, so that a start need not ask again. */
   private final Map<Use, String> verified = new ConcurrentHashMap<>();
 
-  public Networks(DockerApi api, Map<String, String> environment) {
+  public Networks(DockerApi api, Map<String, String> environment, ModuleNetworks privateNetwork) {
+    this.privateNetwork = privateNetwork;
     this.api = api;
     this.environment = environment;
   }
@@ -79,6 +93,26 @@ public final class Networks {
     return ids;
   }
 
+  /** The service's part in the names that Muster serves on the networks with these {@link #ids}. */
+  public ServedNames servedNames(
+      ResourceOwner owner, ServicePlan service, Map<String, String> ids) {
+    SortedMap<String, Subnet> subnets = new TreeMap<>();
+    service.networks().values().stream()
+        .filter(network -> !network.spec().external())
+        .forEach(network ->
+            Optional.ofNullable(ids.get(network.name()))
+                .map(named::get)
+                .ifPresent(subnet -> subnets.put(network.name(), subnet)));
+    return privateNetwork.of(owner).isEmpty()
+        ? ServedNames.NONE
+        : new ServedNames(
+            true,
+            subnets.keySet(),
+            subnets.isEmpty()
+                ? null
+                : privateNetwork.resolver(subnets.firstEntry().getValue(), service.name()));
+  }
+
   /** Clears the owner's cached ids, after a network has turned out to be gone. */
   public void forget(ResourceOwner owner) {
     verified.keySet().removeIf(use -> use.owner().equals(owner));
@@ -102,6 +136,8 @@ public final class Networks {
     if (!api.tryUnlessGone(
         DockerCall.delete("networks", id), e -> e.mentions("active endpoints"))) {
       LOG.warn("the network {} stays, since other containers are on it", name);
+    } else {
+      named.remove(id);
     }
   }
 
@@ -113,12 +149,25 @@ public final class Networks {
       ProblemException.throwIfAny(check.obstacle(wanted).stream().toList());
       Optional<Network> found = check.named(wanted.name());
       if (found.isPresent()) {
-        return found.get().id();
+        return noted(found.get());
       }
-      Subnet subnet = wanted.needsSubnet() ? pick(wanted, check, refused) : null;
+      Optional<ModuleNetwork> planned = privateNetwork.of(owner);
+      Subnet subnet =
+          wanted.needsSubnet()
+              ? planned
+                  .map(module -> module.subnets().get(wanted.name()))
+                  .map(Subnet::of)
+                  .filter(not(refused::contains))
+                  .orElseGet(() -> pick(wanted, check, refused))
+              : null;
       try {
-        DockerCall create = DockerCall.post("networks/create").body(wanted.request(owner, subnet));
-        return api.read(create, CreatedResponse.class).id();
+        DockerCall create =
+            DockerCall.post("networks/create")
+                .body(wanted.request(owner, subnet, planned.isPresent()));
+        String id = api.read(create, CreatedResponse.class).id();
+        return planned.isEmpty()
+            ? id
+            : noted(api.read(DockerCall.get("networks", id), Network.class));
       } catch (DockerError error) {
         // Another client of the engine may have taken the subnet or the name since the list.
         boolean lostRace = error.isConflict() || error.mentions("overlap");
@@ -131,6 +180,15 @@ public final class Networks {
         }
       }
     }
+  }
+
+  private String noted(Network network) {
+    if (network.labels().containsKey(Labels.NAMED)) {
+      NetworkCheck.subnets(network)
+          .findFirst()
+          .ifPresent(subnet -> named.put(network.id(), subnet));
+    }
+    return network.id();
   }
 
   private Subnet pick(WantedNetwork wanted, NetworkCheck check, List<Subnet> refused) {

@@ -1,8 +1,11 @@
 package dev.muster.engine.docker.network;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.INVALID_SUBNET_POOL;
+import static dev.muster.model.ProblemCode.NO_FREE_SUBNET;
 
 import dev.muster.model.Problem;
+import dev.muster.model.network.Subnet;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;

@@ -6,9 +6,11 @@ import dev.muster.engine.docker.identity.Labels;
 import dev.muster.engine.docker.identity.ResourceKind;
 import dev.muster.engine.docker.wire.Ipam;
 import dev.muster.engine.docker.wire.NewNetwork;
+import dev.muster.engine.runtime.ModuleNetworks;
 import dev.muster.model.Digests;
 import dev.muster.model.ResourceOwner;
 import dev.muster.model.adoption.Adoption;
+import dev.muster.model.network.Subnet;
 import dev.muster.model.plan.ServicePlan;
 import dev.muster.model.spec.NetworkSpec;
 import dev.muster.support.Json;
@@ -18,6 +20,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -60,13 +63,8 @@ record WantedNetwork(
     return spec.pools().stream().flatMap(pool -> Subnet.parse(pool.subnet()).stream()).toList();
   }
 
-  /** Whether Docker would otherwise take a subnet from its own small pool. */
   boolean needsSubnet() {
-    return !spec.external()
-        && driver().equals("bridge")
-        && ipamDriver().equals("default")
-        && !Boolean.FALSE.equals(spec.enableIpv4())
-        && ownSubnets().isEmpty();
+    return spec.needsSubnet();
   }
 
   /** Stored on the network, so it must stay the same in every version of Muster. */
@@ -88,10 +86,23 @@ record WantedNetwork(
                 .toList()));
   }
 
-  NewNetwork request(ResourceOwner owner, @Nullable Subnet subnet) {
+  /** On a {@code member} of the private network, its bridge gets a name that the rules know. */
+  NewNetwork request(ResourceOwner owner, @Nullable Subnet subnet, boolean member) {
+    SortedMap<String, String> labels =
+        Labels.make(spec.labels(), owner, ResourceKind.NETWORK, key, definition());
+    SortedMap<String, String> options = new TreeMap<>(spec.driverOpts());
+    boolean named = member && spec.mayHaveServedNames();
+    labels.compute(Labels.NAMED, (_, _) -> named ? "true" : null);
+    if (member && spec.isBridge()) {
+      options.putIfAbsent(
+          ContainerAddressFinder.BRIDGE_NAME,
+          ModuleNetworks.bridgePrefix(owner) + Digests.ofParts(name).substring(0, 4));
+    }
     List<Ipam.Pool> pools = new ArrayList<>();
     if (subnet != null) {
-      pools.add(new Ipam.Pool(subnet.toString(), null, null, Map.of()));
+      pools.add(
+          new Ipam.Pool(
+              subnet.toString(), named ? subnet.lowerHalf().toString() : null, null, Map.of()));
     }
     for (NetworkSpec.Pool pool : spec.pools()) {
       pools.add(new Ipam.Pool(pool.subnet(), pool.ipRange(), pool.gateway(), pool.auxAddresses()));
@@ -100,8 +111,8 @@ record WantedNetwork(
         name,
         true,
         spec.driver(),
-        spec.driverOpts(),
-        Labels.make(spec.labels(), owner, ResourceKind.NETWORK, key, definition()),
+        options,
+        labels,
         spec.internal(),
         spec.attachable(),
         spec.enableIpv4(),

@@ -28,6 +28,7 @@ public record ContainerInputs(
     String imageId,
     @Nullable ExecOrRunCommand invocation,
     Map<String, String> networkIds,
+    ServedNames names,
     List<MountSpec> files,
     Set<String> borrowed) {
 

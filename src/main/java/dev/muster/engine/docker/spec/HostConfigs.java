@@ -50,7 +50,7 @@ final class HostConfigs {
         shared.user(),
         shared.cgroup(),
         peers.bridgeLinks(),
-        addressing.dns(),
+        plan.names().resolvers(addressing.dns()),
         addressing.dnsOpt(),
         addressing.dnsSearch(),
         addressing.extraHosts(),

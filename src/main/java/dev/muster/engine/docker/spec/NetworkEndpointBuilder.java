@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.muster.engine.docker.api.ApiVersion;
 import dev.muster.engine.docker.wire.ContainerDetails;
 import dev.muster.engine.docker.wire.EndpointSettings;
+import dev.muster.model.plan.ServiceNames;
 import dev.muster.model.spec.NetworkAttachment;
 import dev.muster.model.spec.ReplicaSpec;
 import java.util.ArrayList;
@@ -31,7 +32,9 @@ public final class NetworkEndpointBuilder {
   public static List<String> withoutName(ContainerDetails container, String service) {
     return container.networkSettings().networks().entrySet().stream()
         .filter(joined ->
-            !NAMELESS.contains(joined.getKey()) && !joined.getValue().aliases().contains(service))
+            !NAMELESS.contains(joined.getKey())
+                && !joined.getValue().aliases().contains(service)
+                && !joined.getValue().aliases().contains(ServiceNames.tasks(service)))
         .map(Map.Entry::getKey)
         .toList();
   }
@@ -85,9 +88,22 @@ public final class NetworkEndpointBuilder {
       ContainerInputs plan, String network, NetworkAttachment attachment, @Nullable String mac) {
     boolean named = !NAMELESS.contains(network);
     List<String> aliases = new ArrayList<>();
-    if (named && plan.isReplica() && !plan.launch().unnamed()) {
+    List<String> links = new ArrayList<>(named ? plan.peers().namedLinks() : List.of());
+    List<String> served =
+        plan.names().networks().contains(network)
+            ? ServiceNames.of(plan.service()).names().getOrDefault(network, List.of())
+            : List.of();
+    if (named && plan.isReplica() && (!plan.launch().unnamed() || !served.isEmpty())) {
+      String tasks = ServiceNames.tasks(plan.service().name());
       aliases.add(plan.service().name());
       aliases.addAll(attachment.aliases());
+      aliases.removeAll(served);
+      if (plan.names().member()) {
+        aliases.add(tasks);
+      }
+      // For a replica its own names still list the replicas, since it may listen on one, or find
+      // its peers by it.
+      served.forEach(name -> links.add(tasks + ":" + name));
     }
     Map<String, String> options = new TreeMap<>(attachment.driverOpts());
     if (attachment.interfaceName() != null) {
@@ -96,7 +112,7 @@ public final class NetworkEndpointBuilder {
     return new EndpointSettings(
         plan.networkIds().get(network),
         aliases,
-        named ? plan.peers().namedLinks() : List.of(),
+        links,
         plan.isReplica() ? addresses(attachment) : null,
         plan.isReplica() ? mac : null,
         options,

@@ -39,6 +39,7 @@ final class UninspectableContainer {
             listed.state().equals("paused"),
             false,
             exit.lookingAt() ? Integer.parseInt(exit.group(1)) : UNKNOWN_EXIT_CODE,
+            0,
             last != null && sameRun ? last.state().startedAt() : otherStart.toString(),
             new ContainerDetails.Health("unhealthy", List.of(failure))),
         new ContainerDetails.Config(listed.labels(), last != null && last.config().tty()),

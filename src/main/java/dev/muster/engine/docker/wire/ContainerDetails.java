@@ -23,6 +23,7 @@ public record ContainerDetails(
       boolean paused,
       boolean oomKilled,
       int exitCode,
+      long pid,
       String startedAt,
       @Nullable Health health) {
 
@@ -54,7 +55,8 @@ public record ContainerDetails(
       String ipAddress,
       @Nullable String globalIpv6Address,
       @Nullable String macAddress,
-      List<String> aliases) {}
+      List<String> aliases,
+      int gwPriority) {}
 
   /** A volume, which has a name, or a folder of the host. */
   public record MountPoint(

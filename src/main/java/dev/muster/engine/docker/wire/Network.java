@@ -8,6 +8,7 @@ public record Network(
     String name,
     String created,
     String driver,
+    boolean internal,
     Map<String, String> options,
     Map<String, String> labels,
     Ipam ipam) {}

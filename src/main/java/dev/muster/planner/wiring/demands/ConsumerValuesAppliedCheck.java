@@ -1,6 +1,10 @@
 package dev.muster.planner.wiring.demands;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.APPLYING_WITH;
+import static dev.muster.model.ProblemCode.ROUTED_PORT_CLOSED;
+import static dev.muster.model.ProblemCode.WITH_INCOMPLETE;
+import static dev.muster.model.ProblemCode.WITH_NOT_APPLIED;
 
 import dev.muster.model.ModuleId;
 import dev.muster.model.Problem;
@@ -53,7 +57,7 @@ public record ConsumerValuesAppliedCheck(
       return delivery;
     }
     // Under a hold, inputs are not proven, and some nodes may never have had them.
-    upstreams.of(state.id(), attempt.inputs()).stream()
+    upstreams.of(context, attempt.inputs()).stream()
         .filter(_ -> attempt.phase() != DeploymentProgressState.Phase.SENDING)
         .filter(route -> upstreams.address(route).isEmpty())
         .forEach(route -> delivery.closed(route, context.fleet().node(route.consumer().node())));

@@ -6,6 +6,7 @@ import dev.muster.model.Bytes;
 import dev.muster.model.ModuleId;
 import dev.muster.model.Problem;
 import dev.muster.model.ProblemException;
+import dev.muster.model.access.HostPort;
 import dev.muster.model.plan.ApplyWithValuesCommand;
 import dev.muster.model.plan.DemandsOnProvider;
 import dev.muster.model.plan.PortFrontingRules;
@@ -160,7 +161,7 @@ public final class ConsumerValuesPlanner {
     SortedMap<String, DeploymentInputs> served = new TreeMap<>();
     whole.placement().nodes().forEach(node -> served.put(node, whole));
     if (attempt != null) {
-      upstreams.of(state.id(), whole).stream()
+      upstreams.of(meshView.of(state.id()).context(), whole).stream()
           .filter(route -> upstreams.offering(route).isEmpty())
           .map(route -> route.consumer().node())
           .filter(node ->
@@ -223,7 +224,10 @@ public final class ConsumerValuesPlanner {
         places.stream()
             .map(placed ->
                 upstreams.route(
-                    consumer, placed.node(), requireNonNull(placed.entry().routed()), provider))
+                    meshView.of(consumer).context().owner(placed.node()),
+                    requireNonNull(placed.entry().routed()),
+                    provider))
+            .map(upstreams::inEffect)
             .filter(route -> upstreams.address(route).isPresent())
             .toList();
     List<RouteUpstreams.Route> well =
@@ -234,6 +238,7 @@ public final class ConsumerValuesPlanner {
     return "upstreams="
         + listed.stream()
             .flatMap(route -> upstreams.address(route).stream())
+            .map(HostPort::toString)
             .distinct()
             .collect(Collectors.joining(" "))
         + "\n"

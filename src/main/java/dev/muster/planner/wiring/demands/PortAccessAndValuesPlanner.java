@@ -49,6 +49,7 @@ public final class PortAccessAndValuesPlanner {
     SortedMap<Provider, SortedSet<DemandsOnProvider.Opening>> openings = new TreeMap<>();
     SortedMap<Provider, SequencedSet<ProviderCheckOrFactCommand>> queries = new TreeMap<>();
     RouteUpstreams upstreams = new RouteUpstreams(meshView, fleet);
+    List<RouteUpstreams.Route> routes = new ArrayList<>();
     for (WiredModule party : meshView.topology().parties()) {
       ModuleState state = meshView.of(party.module()).state();
       for (ResolvedWiring wired : LinksInUse.of(state)) {
@@ -71,16 +72,8 @@ public final class PortAccessAndValuesPlanner {
             });
       }
       ConsumerValuesPlanner.versions(state)
-          .flatMap(inputs -> upstreams.of(party.module(), inputs).stream())
-          .forEach(route ->
-              open(
-                  openings,
-                  fleet,
-                  new Provider(route.consumer().node(), party.module()),
-                  route.routed().service(),
-                  route.routed().port(),
-                  route.reach(),
-                  route.from()));
+          .forEach(
+              inputs -> routes.addAll(upstreams.of(meshView.of(party.module()).context(), inputs)));
       ModulePlanningContext context = meshView.of(party.module()).context();
       List<String> provisions =
           ConsumerValuesPlanner.versions(state)
@@ -106,6 +99,27 @@ public final class PortAccessAndValuesPlanner {
         }
       }
     }
+    for (RouteUpstreams.Route route : routes) {
+      // A host port stays open until the proxy has been told of the private network.
+      Optional<RouteUpstreams.Route> old =
+          upstreams
+              .stillByHostPort(route)
+              .filter(_ ->
+                  !upstreams.inEffect(route).equals(route)
+                      || !hasApplied(
+                          briefings.getOrDefault(route.proxy(), List.of()),
+                          fleet.node(route.from())));
+      Stream.concat(Stream.of(route), old.stream())
+          .forEach(each ->
+              open(
+                  openings,
+                  fleet,
+                  new Provider(each.consumer().node(), each.consumer().module()),
+                  each.routed().service(),
+                  each.routed().port(),
+                  each.reach(),
+                  each.from()));
+    }
     return Stream.of(openings.keySet(), briefings.keySet(), queries.keySet())
         .flatMap(Set::stream)
         .distinct()
@@ -116,6 +130,10 @@ public final class PortAccessAndValuesPlanner {
                 briefings.getOrDefault(each, List.of()),
                 List.copyOf(queries.getOrDefault(each, new LinkedHashSet<>()))))
         .toList();
+  }
+
+  private static boolean hasApplied(List<ApplyWithValuesCommand> values, NodeState node) {
+    return values.stream().allMatch(each -> node.lastReport().resultOf(each.id()).isPresent());
   }
 
   private static void open(

@@ -1,7 +1,9 @@
 package dev.muster.planner.wiring.demands;
 
-import dev.muster.model.ModuleId;
 import dev.muster.model.ResourceOwner;
+import dev.muster.model.access.HostPort;
+import dev.muster.model.network.Flow;
+import dev.muster.model.network.NetworkPath;
 import dev.muster.model.plan.PortReachability;
 import dev.muster.model.report.OfferedPortStatus;
 import dev.muster.model.report.OrderProgress;
@@ -12,7 +14,7 @@ import dev.muster.model.wiring.ProviderLink;
 import dev.muster.model.wiring.Provision;
 import dev.muster.model.wiring.RoutedPort;
 import dev.muster.model.wiring.WithSchema;
-import dev.muster.planner.wiring.links.BindingLinkBuilder;
+import dev.muster.planner.network.NetworkMembers;
 import dev.muster.planner.wiring.links.LastDeployedProvision;
 import dev.muster.planner.workload.AssignmentReportLookup;
 import dev.muster.planner.workload.ModulePlanningContext;
@@ -28,12 +30,35 @@ import java.util.stream.Stream;
 
 /** How providers reach their consumers' routed ports, according to the nodes' last reports. */
 record RouteUpstreams(OtherModulesLookup meshView, NodeStatesSnapshot fleet) {
-  /** A routed port as one provider reaches it, {@code from} its own node. */
-  record Route(ResourceOwner consumer, RoutedPort routed, PortReachability reach, String from) {}
+  /**
+   * A routed port as one provider reaches it.
+   *
+   * @param byHostPort how it would without the private network
+   */
+  record Route(
+      ResourceOwner consumer,
+      RoutedPort routed,
+      Provider proxy,
+      PortReachability reach,
+      PortReachability byHostPort) {
+    String from() {
+      return proxy.node();
+    }
+
+    Flow flow() {
+      return new Flow(
+          proxy.module(),
+          proxy.node(),
+          consumer.module(),
+          consumer.node(),
+          routed.service(),
+          routed.port(),
+          true);
+    }
+  }
 
   /** Every path from a provider to a routed port of these inputs. */
-  List<Route> of(ModuleId consumer, DeploymentInputs inputs) {
-    ModulePlanningContext context = meshView.of(consumer).context();
+  List<Route> of(ModulePlanningContext context, DeploymentInputs inputs) {
     Map<String, List<LastDeployedProvision>> proxies = new HashMap<>();
     SequencedSet<Route> routes = new LinkedHashSet<>();
     for (String node : inputs.wired().links().keySet()) {
@@ -43,7 +68,7 @@ record RouteUpstreams(OtherModulesLookup meshView, NodeStatesSnapshot fleet) {
               .ifPresent(routed ->
                   proxies
                       .computeIfAbsent(provision, _ -> proxies(inputs, provision))
-                      .forEach(proxy -> routes.add(route(consumer, node, routed, proxy))));
+                      .forEach(proxy -> routes.add(route(context.owner(node), routed, proxy))));
         }
       }
     }
@@ -58,14 +83,51 @@ record RouteUpstreams(OtherModulesLookup meshView, NodeStatesSnapshot fleet) {
         .toList();
   }
 
-  /** As {@code HOST:PORT}; empty until the node has opened it. */
-  Optional<String> address(Route route) {
+  /** Empty until the node has opened it. */
+  Optional<HostPort> address(Route route) {
+    if (route.reach() == PortReachability.PRIVATE) {
+      return offering(route)
+          .filter(each -> each.hosts().containsKey(PortReachability.PRIVATE))
+          .flatMap(_ -> meshView.network().reportOf(route.consumer().node()))
+          .flatMap(report -> report.addressOf(route.flow()))
+          .map(address -> new HostPort(address, route.routed().port()));
+    }
     return offering(route).stream()
         .flatMap(each ->
             Stream.ofNullable(each.hosts().get(route.reach()))
                 .filter(host -> host.matches("[A-Za-z0-9._:-]+"))
-                .map(host -> (host.contains(":") ? "[" + host + "]" : host) + ":" + each.port()))
+                .map(host -> new HostPort(host, each.port())))
         .findFirst();
+  }
+
+  /** For a route on the private network, the same by a host port, while that is still open. */
+  Optional<Route> stillByHostPort(Route route) {
+    return Optional.of(
+            new Route(
+                route.consumer(),
+                route.routed(),
+                route.proxy(),
+                route.byHostPort(),
+                route.byHostPort()))
+        .filter(old ->
+            route.reach() == PortReachability.PRIVATE
+                && old.reach() != PortReachability.LOOPBACK
+                && isFronted(old)
+                && address(old).isPresent());
+  }
+
+  /** A route moves onto the private network only once that is known to work. */
+  Route inEffect(Route route) {
+    Flow flow = route.flow();
+    boolean works =
+        address(route).isPresent()
+            && (flow.isLocal()
+                || meshView
+                    .network()
+                    .path(flow.from(), flow.to())
+                    .filter(NetworkPath::isUp)
+                    .isPresent());
+    return works ? route : stillByHostPort(route).orElse(route);
   }
 
   Optional<OfferedPortStatus> offering(Route route) {
@@ -104,12 +166,14 @@ record RouteUpstreams(OtherModulesLookup meshView, NodeStatesSnapshot fleet) {
         .isPresent();
   }
 
-  Route route(ModuleId consumer, String node, RoutedPort routed, LastDeployedProvision provider) {
+  Route route(ResourceOwner consumer, RoutedPort routed, LastDeployedProvision provider) {
+    NetworkMembers network = meshView.network();
+    String from = provider.node().name();
     return new Route(
-        meshView.of(consumer).context().owner(node),
+        consumer,
         routed,
-        BindingLinkBuilder.reach(
-            provider.node().name(), provider.hasContainers(), fleet.node(node).node()),
-        provider.node().name());
+        new Provider(from, provider.owner().module()),
+        network.reach(from, provider.hasContainers(), consumer.node()),
+        network.byHostPort(from, provider.hasContainers(), consumer.node()));
   }
 }

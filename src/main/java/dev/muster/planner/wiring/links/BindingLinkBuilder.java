@@ -1,17 +1,22 @@
 package dev.muster.planner.wiring.links;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.FACT_UNREAD;
+import static dev.muster.model.ProblemCode.GRANTING;
+import static dev.muster.model.ProblemCode.PROVIDED_PORT_CLOSED;
+import static dev.muster.model.ProblemCode.VARIABLE_CLAIMED;
 import static java.util.Objects.requireNonNull;
 
 import dev.muster.model.ModuleId;
 import dev.muster.model.Problem;
+import dev.muster.model.network.Flow;
+import dev.muster.model.network.NetworkReport;
 import dev.muster.model.plan.PortReachability;
 import dev.muster.model.report.OfferedPortStatus;
 import dev.muster.model.source.CapturedModuleSource;
 import dev.muster.model.state.ChangePlanningRule;
 import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.Installation;
-import dev.muster.model.state.Node;
 import dev.muster.model.state.RequestedChange;
 import dev.muster.model.wiring.DeclaredWiringAndSettings;
 import dev.muster.model.wiring.Grant;
@@ -39,6 +44,7 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Turns one module's bindings into links: facts, an address that works, and a grant. */
@@ -198,7 +204,7 @@ public final class BindingLinkBuilder {
         facts.values().stream()
             .anyMatch(text ->
                 PerConsumerPlaceholder.HOST.isIn(text) || PerConsumerPlaceholder.PORT.isIn(text));
-    ProviderLink.Dial known = before == null ? null : before.dial();
+
     ProviderLink.Credentials credentials =
         provision.grant().isEmpty() ? null : credentials(need, provider, provided);
     marks.add(
@@ -206,6 +212,7 @@ public final class BindingLinkBuilder {
             "/",
             need.provision(),
             provider.seenFrom(""),
+            meshView.network().settings().mode().name(),
             Integer.toString(provided.deployments()),
             credentials == null ? "" : credentials.user(),
             facts.toString()));
@@ -213,7 +220,7 @@ public final class BindingLinkBuilder {
         provider,
         facts,
         new TreeSet<>(provision.facts().keySet()),
-        dials ? dial(need, provider, provided, known) : null,
+        dials ? dial(need, provider, provided, last) : null,
         credentials);
   }
 
@@ -248,14 +255,21 @@ public final class BindingLinkBuilder {
       AssignmentRequirement need,
       Provider provider,
       LastDeployedProvision provided,
-      ProviderLink.@Nullable Dial known) {
+      @Nullable ProviderLink last) {
+    ProviderLink.Dial known = last != null && last.provider().equals(provider) ? last.dial() : null;
     String service = requireNonNull(provided.expected().service());
     int target = requireNonNull(provided.expected().port());
+    boolean containers = context.renderer().hasContainers(inputs.version());
     PortReachability reach =
-        reach(
-            need.node(),
-            context.renderer().hasContainers(inputs.version()),
-            provided.node().node());
+        meshView.network().byHostPort(need.node(), containers, provider.node());
+    // A link within one machine stays as it is, so that joining the private network restarts
+    // nothing.
+    boolean stays = known != null && known.reach() == reach && reach != PortReachability.MESH;
+    if (!stays
+        && meshView.network().reach(need.node(), containers, provider.node())
+            == PortReachability.PRIVATE) {
+      return privateDial(need, provider, provided, last);
+    }
     OfferedPortStatus offering = provided.offering(service, target).orElse(null);
     String peer = context.fleet().node(need.node()).node().meshAddress();
     if (offering != null && offering.expects(reach, peer)) {
@@ -284,11 +298,53 @@ public final class BindingLinkBuilder {
     return new ProviderLink.Dial(service, target, reach, null, 0);
   }
 
-  /** The network scope in which a module dials a node. Nodes with no address share a machine. */
-  public static PortReachability reach(String from, boolean containers, Node to) {
-    return !to.name().equals(from) && to.meshAddress() != null
-        ? PortReachability.MESH
-        : containers ? PortReachability.CONTAINERS : PortReachability.LOOPBACK;
+  /** The service has one address on all nodes, so a provider that moves changes no fact. */
+  private ProviderLink.Dial privateDial(
+      AssignmentRequirement need,
+      Provider provider,
+      LastDeployedProvision provided,
+      @Nullable ProviderLink last) {
+    String service = requireNonNull(provided.expected().service());
+    int target = requireNonNull(provided.expected().port());
+    ProviderLink.Dial unknown =
+        new ProviderLink.Dial(service, target, PortReachability.PRIVATE, null, 0);
+    Flow flow = unknown.flow(module, need.node(), provider);
+    Function<String, ProviderLink.Dial> at =
+        host -> new ProviderLink.Dial(service, target, PortReachability.PRIVATE, host, target);
+    Optional<ProviderLink.Dial> open =
+        meshView
+            .network()
+            .reportOf(provider.node())
+            .flatMap(report -> report.addressOf(flow))
+            .filter(_ ->
+                provided
+                    .offering(service, target)
+                    .filter(each -> each.hosts().containsKey(PortReachability.PRIVATE))
+                    .isPresent())
+            .map(at);
+    Optional<ProviderLink> same =
+        Optional.ofNullable(last)
+            .filter(link -> link.provider().module().equals(provider.module()))
+            .filter(link ->
+                link.dial() != null
+                    && link.dial().host() != null
+                    && link.dial().equals(at.apply(link.dial().host())));
+    if (open.isEmpty() && same.filter(link -> link.provider().equals(provider)).isEmpty()) {
+      meshView
+          .network()
+          .reportOf(provider.node())
+          .map(NetworkReport::trouble)
+          .ifPresentOrElse(
+              failures::add,
+              () ->
+                  waitFor(
+                      provided,
+                      Problem.of(
+                          PROVIDED_PORT_CLOSED,
+                          provider.seenFrom(module.org())
+                              + " has not opened its port to the private network")));
+    }
+    return open.or(() -> same.map(ProviderLink::dial)).orElse(unknown);
   }
 
   private ProviderLink.Credentials credentials(

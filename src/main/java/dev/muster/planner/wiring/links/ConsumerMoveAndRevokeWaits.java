@@ -1,15 +1,23 @@
 package dev.muster.planner.wiring.links;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.CONSUMER_LEAVING;
+import static dev.muster.model.ProblemCode.GRANT_NOT_PURGED;
+import static dev.muster.model.ProblemCode.GRANT_OWED;
+import static dev.muster.model.ProblemCode.REVOKING;
 import static java.util.Objects.requireNonNull;
 
 import dev.muster.model.ModuleId;
 import dev.muster.model.Problem;
+import dev.muster.model.network.Flow;
 import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.DeploymentStage;
 import dev.muster.model.state.Installation;
+import dev.muster.model.state.ModuleState;
+import dev.muster.model.state.NodeState;
 import dev.muster.model.wiring.Grant;
 import dev.muster.model.wiring.Provider;
+import dev.muster.model.wiring.ResolvedWiring;
 import dev.muster.model.wiring.WiredModule;
 import dev.muster.planner.wiring.links.LastDeployedProvision.Obstacle;
 import dev.muster.planner.workload.ModulePlanningContext;
@@ -40,10 +48,12 @@ public final class ConsumerMoveAndRevokeWaits {
         .filter(other ->
             !other.equals(module)
                 && !meshView.isStale(other)
-                && isLeaving(
-                    meshView.of(other),
-                    provider ->
-                        provider.module().equals(module) && nodes.contains(provider.node())))
+                && (isLeaving(
+                        meshView.of(other),
+                        provider ->
+                            provider.module().equals(module) && nodes.contains(provider.node()))
+                    || nodes.stream()
+                        .anyMatch(node -> stillDials(context, other, new Provider(node, module)))))
         .map(other ->
             Problem.of(
                 CONSUMER_LEAVING,
@@ -51,6 +61,24 @@ public final class ConsumerMoveAndRevokeWaits {
                     + " has yet to move to its new provider"))
         .distinct()
         .toList();
+  }
+
+  /** Whether the consumer has moved on, and one of its nodes has yet to follow. */
+  private static boolean stillDials(
+      ModulePlanningContext context, ModuleId consumer, Provider going) {
+    ModuleState state = context.meshView().of(consumer).state();
+    String prefix = Flow.prefixOfIds(consumer, going.module(), going.node(), false);
+    return state.installation().inputs().placement().nodes().stream()
+            .map(context.fleet()::node)
+            .filter(NodeState::isReady)
+            .flatMap(node -> node.lastReport().network().stream())
+            .anyMatch(report ->
+                report.trouble() == null
+                    && report.flows().keySet().stream().anyMatch(id -> id.startsWith(prefix)))
+        && LinksInUse.of(state).stream()
+            .flatMap(ResolvedWiring::all)
+            .noneMatch(link -> link.provider().equals(going))
+        && context.meshView().withheld(consumer).isEmpty();
   }
 
   private static boolean isLeaving(

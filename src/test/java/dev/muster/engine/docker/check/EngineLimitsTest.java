@@ -9,6 +9,7 @@ import dev.muster.engine.docker.api.DockerEngineInfo;
 import dev.muster.engine.docker.spec.ContainerInputs;
 import dev.muster.engine.docker.spec.CreateRequests;
 import dev.muster.engine.docker.spec.NetworkEndpointBuilder;
+import dev.muster.engine.docker.spec.ServedNames;
 import dev.muster.engine.docker.wire.DockerJson;
 import dev.muster.engine.docker.wire.MountSpec;
 import dev.muster.engine.docker.wire.SystemInfo;
@@ -67,7 +68,8 @@ class EngineLimitsTest {
     ReplicaStartRequest launch = launch(NEW_KEYS);
     assertThat(new FeatureCheck(engine(48), launch.service()).problems()).isEmpty();
     ContainerInputs plan =
-        new ContainerInputs(engine(48), launch, "image", null, Map.of(), List.of(), Set.of());
+        new ContainerInputs(
+            engine(48), launch, "image", null, Map.of(), ServedNames.NONE, List.of(), Set.of());
     assertThat(NetworkEndpointBuilder.afterwards(plan)).isEmpty();
     assertThat(DockerJson.MAPPER.writeValueAsString(CreateRequests.of(plan)))
         .contains(
@@ -88,7 +90,14 @@ class EngineLimitsTest {
             DockerJson.MAPPER.writeValueAsString(
                 CreateRequests.of(
                     new ContainerInputs(
-                        engine(48), launch, "image", null, Map.of(), List.of(), Set.of()))))
+                        engine(48),
+                        launch,
+                        "image",
+                        null,
+                        Map.of(),
+                        ServedNames.NONE,
+                        List.of(),
+                        Set.of()))))
         .contains(
             "\"Count\":-1,\"Capabilities\":[[\"gpu\"]]",
             "\"Privileged\":true",
@@ -117,7 +126,15 @@ class EngineLimitsTest {
         engine ->
             DockerJson.MAPPER.writeValueAsString(
                 CreateRequests.of(
-                    new ContainerInputs(engine, launch, "image", null, Map.of(), files, Set.of())));
+                    new ContainerInputs(
+                        engine,
+                        launch,
+                        "image",
+                        null,
+                        Map.of(),
+                        ServedNames.NONE,
+                        files,
+                        Set.of())));
 
     assertThat(request.apply(engine(48, "name=selinux")))
         .contains("\"Binds\":[\"/memory/secrets:/run/secrets:ro,z\"]")

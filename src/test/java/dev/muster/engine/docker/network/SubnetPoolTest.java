@@ -3,6 +3,8 @@ package dev.muster.engine.docker.network;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.muster.engine.host.HostRoutes;
+import dev.muster.model.network.Subnet;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -58,7 +60,7 @@ class SubnetPoolTest {
             "eth0 00000000 0101A8C0 0003 0 0 0 00000000",
             "tun0 00000080 00000000 0003 0 0 0 00000080",
             "eth0 0001A8C0 00000000 0001 0 0 0 00FFFFFF");
-    assertThat(HostRoutes.parse(table)).containsExactly(subnet("192.168.1.0/24"));
+    assertThat(HostRoutes.parse(table, _ -> true)).containsExactly(subnet("192.168.1.0/24"));
   }
 
   private static Subnet subnet(String text) {

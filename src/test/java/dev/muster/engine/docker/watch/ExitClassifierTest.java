@@ -51,7 +51,14 @@ class ExitClassifierTest {
     classifier.close();
     var state =
         new ContainerDetails.State(
-            "exited", false, false, false, code, Instant.ofEpochSecond(started).toString(), null);
+            "exited",
+            false,
+            false,
+            false,
+            code,
+            0,
+            Instant.ofEpochSecond(started).toString(),
+            null);
     assertThat(classifier.classify("id", state, seenRunning).cause()).as(rule).isEqualTo(cause);
   }
 }

@@ -1,5 +1,6 @@
-package dev.muster.engine.docker.network;
+package dev.muster.engine.host;
 
+import dev.muster.model.network.Subnet;
 import dev.muster.support.Failures;
 import java.io.IOException;
 import java.net.Inet4Address;
@@ -11,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The IPv4 ranges that this machine already reaches, and that a new network would hide. */
@@ -20,11 +22,20 @@ public final class HostRoutes {
 
   private HostRoutes() {}
 
-  static List<Subnet> ofThisMachine() {
+  public static List<Subnet> ofThisMachine() {
     try {
-      List<Subnet> ranges = new ArrayList<>(parse(Files.readAllLines(Path.of("/proc/net/route"))));
+      List<Subnet> ranges = new ArrayList<>(through(_ -> true));
       NetworkInterface.networkInterfaces().flatMap(HostRoutes::subnets).forEach(ranges::add);
       return ranges;
+    } catch (IOException e) {
+      throw Failures.cannot("list this machine's interfaces", e);
+    }
+  }
+
+  /** The routes of the interfaces with these names. */
+  public static List<Subnet> through(Predicate<String> device) {
+    try {
+      return parse(Files.readAllLines(Path.of("/proc/net/route")), device);
     } catch (IOException e) {
       throw Failures.cannot("read this machine's routes", e);
     }
@@ -37,10 +48,11 @@ public final class HostRoutes {
         .map(HostRoutes::subnet);
   }
 
-  static List<Subnet> parse(List<String> table) {
+  public static List<Subnet> parse(List<String> table, Predicate<String> device) {
     return table.stream()
         .skip(1)
         .map(line -> line.split("\\s+"))
+        .filter(fields -> device.test(fields[0]))
         .map(fields -> new Subnet(number(fields[1]), Long.bitCount(number(fields[7]))))
         .filter(route -> route.prefix() >= WIDEST)
         .toList();

@@ -1,4 +1,4 @@
-package dev.muster.engine.docker.network;
+package dev.muster.model.network;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -22,6 +22,16 @@ public record Subnet(long first, int prefix) {
     first &= -(1L << (32 - prefix));
   }
 
+  /** A range, or one address, that is known to be well-formed. */
+  public static Subnet of(String text) {
+    return parse(text.contains("/") ? text : text + "/32")
+        .orElseThrow(() -> new IllegalArgumentException(text + " is no range of addresses"));
+  }
+
+  public static boolean isAddress(String text) {
+    return parse(text + "/32").isPresent();
+  }
+
   /** Empty for anything but the form {@code 10.0.0.0/8}, such as a range of IPv6. */
   public static Optional<Subnet> parse(@Nullable String text) {
     Matcher cidr = CIDR.matcher(requireNonNullElse(text, ""));
@@ -39,13 +49,31 @@ public record Subnet(long first, int prefix) {
     return Optional.of(new Subnet(address, Integer.parseInt(cidr.group(5))));
   }
 
-  long size() {
+  public long size() {
     return 1L << (32 - prefix);
   }
 
   /** How many containers fit, beside the gateway and the two reserved addresses. */
-  long capacity() {
+  public long capacity() {
     return size() - 3;
+  }
+
+  public String address(long offset) {
+    return IntStream.of(24, 16, 8, 0)
+        .mapToObj(shift -> Long.toString(((first + offset) >> shift) & 0xff))
+        .collect(Collectors.joining("."));
+  }
+
+  public Subnet lowerHalf() {
+    return new Subnet(first, prefix + 1);
+  }
+
+  public Subnet upperHalf() {
+    return new Subnet(first + size() / 2, prefix + 1);
+  }
+
+  public boolean contains(Subnet other) {
+    return prefix <= other.prefix && overlaps(other);
   }
 
   public boolean overlaps(Subnet other) {
@@ -54,8 +82,6 @@ public record Subnet(long first, int prefix) {
 
   @Override
   public String toString() {
-    return IntStream.of(24, 16, 8, 0)
-        .mapToObj(shift -> Long.toString((first >> shift) & 0xff))
-        .collect(Collectors.joining(".", "", "/" + prefix));
+    return address(0) + "/" + prefix;
   }
 }

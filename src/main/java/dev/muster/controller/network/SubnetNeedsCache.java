@@ -1,0 +1,80 @@
+package dev.muster.controller.network;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.muster.model.Problem;
+import dev.muster.model.ProblemException;
+import dev.muster.model.ResourceOwner;
+import dev.muster.planner.network.NetworkMembers;
+import dev.muster.planner.network.SubnetNeeds;
+import dev.muster.store.Tx;
+import dev.muster.store.table.NodePlanTable;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** The subnets that each member's orders need. An order is decrypted only when it is new. */
+final class SubnetNeedsCache {
+  private record Read(long sequence, Map<NodePlanTable.Listed, Optional<SubnetNeeds>> orders) {
+    List<SubnetNeeds> needs() {
+      return orders.values().stream().flatMap(Optional::stream).toList();
+    }
+  }
+
+  private final Map<String, Read> byNode = new HashMap<>();
+
+  SortedMap<String, List<SubnetNeeds>> of(Tx tx, NetworkMembers members, List<Problem> troubles) {
+    SortedMap<String, List<SubnetNeeds>> needs = new TreeMap<>();
+    tx.nodes()
+        .planSequences()
+        .forEach((node, sequence) -> {
+          if (members.isMember(node)) {
+            Read read = byNode.get(node);
+            // A removal passes with no change of the plan's sequence.
+            if (read == null
+                || read.sequence() != sequence
+                || read.needs().stream().anyMatch(SubnetNeeds::leaving)) {
+              read = read(tx, node, sequence, read == null ? Map.of() : read.orders(), troubles);
+              byNode.put(node, read);
+            }
+            needs.put(node, read.needs());
+          }
+        });
+    byNode.keySet().retainAll(needs.keySet());
+    return needs;
+  }
+
+  private static Read read(
+      Tx tx,
+      String node,
+      long sequence,
+      Map<NodePlanTable.Listed, Optional<SubnetNeeds>> known,
+      List<Problem> troubles) {
+    Map<NodePlanTable.Listed, Optional<SubnetNeeds>> orders = new LinkedHashMap<>();
+    for (NodePlanTable.Listed listed : tx.assignments().on(node)) {
+      Optional<SubnetNeeds> needs =
+          known.containsKey(listed)
+              ? requireNonNull(known.get(listed))
+              : Optional.of(read(tx, listed.owner(), troubles));
+      orders.put(
+          listed,
+          needs.filter(each -> !each.leaving() || !tx.assignments().hasPassed(listed.owner())));
+    }
+    return new Read(sequence, orders);
+  }
+
+  /** A module whose order is damaged keeps the subnets that it has. */
+  private static SubnetNeeds read(Tx tx, ResourceOwner owner, List<Problem> troubles) {
+    try {
+      return SubnetNeeds.of(tx.assignments().order(owner));
+    } catch (ProblemException e) {
+      troubles.addAll(e.problems());
+      return new SubnetNeeds(owner, Collections.emptySortedMap(), false);
+    }
+  }
+}

@@ -1,0 +1,111 @@
+package dev.muster.engine.network;
+
+import dev.muster.engine.runtime.ContainerNetworks;
+import dev.muster.engine.runtime.ServiceTargets;
+import dev.muster.model.ResourceOwner;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Tells when a replica that gets no new connections may be stopped. */
+final class DrainTracker {
+  /** Rules that cannot be changed hold a replica up for no longer than this. */
+  private static final Duration RULES_TIMEOUT = Duration.ofSeconds(5);
+
+  /** {@code addresses} is null until the rules no longer lead to the replica. */
+  private record Draining(
+      ResourceOwner owner,
+      String container,
+      long since,
+      Duration patience,
+      @Nullable List<String> addresses) {}
+
+  private final Map<String, Draining> draining = new HashMap<>();
+
+  synchronized void follow(
+      ResourceOwner owner, List<ServiceTargets> before, List<ServiceTargets> after) {
+    Set<String> kept = idsOf(after);
+    draining.keySet().removeAll(kept);
+    for (ServiceTargets service : before) {
+      Duration patience =
+          after.stream()
+              .filter(each -> each.service().equals(service.service()))
+              .map(ServiceTargets::patience)
+              .findFirst()
+              .orElse(Duration.ZERO);
+      service.replicas().stream()
+          .filter(replica -> !kept.contains(replica.id()))
+          .forEach(replica ->
+              draining.put(
+                  replica.id(),
+                  new Draining(owner, replica.container(), System.nanoTime(), patience, null)));
+    }
+  }
+
+  synchronized SortedSet<String> inUse(ResourceOwner owner, List<ServiceTargets> services) {
+    SortedSet<String> ids = idsOf(services);
+    draining.forEach((id, each) -> {
+      if (each.owner().equals(owner)) {
+        ids.add(id);
+      }
+    });
+    return ids;
+  }
+
+  /** Notes that the rules now lead only to these modules' replicas. */
+  synchronized void applied(List<LocalModule> modules) {
+    for (LocalModule module : modules) {
+      Set<String> targets = idsOf(module.services());
+      draining.replaceAll((id, each) ->
+          each.addresses() != null || !each.owner().equals(module.owner()) || targets.contains(id)
+              ? each
+              : new Draining(
+                  each.owner(),
+                  each.container(),
+                  each.since(),
+                  each.patience(),
+                  module.docker().endpointsOf(each.container()).stream()
+                      .map(ContainerNetworks.Endpoint::address)
+                      .toList()));
+    }
+  }
+
+  /** Whether {@link #release} needs to know the busy addresses. */
+  synchronized boolean awaitsConnections() {
+    return draining.values().stream()
+        .anyMatch(each ->
+            each.addresses() != null
+                && !each.addresses().isEmpty()
+                && each.patience().isPositive());
+  }
+
+  synchronized void release(Set<String> busy) {
+    draining
+        .values()
+        .removeIf(each -> {
+          Duration waited = Duration.ofNanos(System.nanoTime() - each.since());
+          List<String> addresses = each.addresses();
+          return addresses == null
+              ? waited.compareTo(RULES_TIMEOUT) > 0
+              : waited.compareTo(each.patience()) >= 0 || Collections.disjoint(addresses, busy);
+        });
+  }
+
+  synchronized int size() {
+    return draining.size();
+  }
+
+  private static SortedSet<String> idsOf(List<ServiceTargets> services) {
+    return services.stream()
+        .flatMap(each -> each.replicas().stream())
+        .map(ServiceTargets.Replica::id)
+        .collect(Collectors.toCollection(TreeSet::new));
+  }
+}

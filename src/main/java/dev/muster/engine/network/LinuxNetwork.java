@@ -1,0 +1,383 @@
+package dev.muster.engine.network;
+
+import static dev.muster.model.ProblemCode.NETWORK_BROKEN;
+
+import dev.muster.engine.host.HostRoutes;
+import dev.muster.engine.runtime.ContainerNetworks;
+import dev.muster.engine.runtime.ModuleNetworks;
+import dev.muster.engine.runtime.NodeContext;
+import dev.muster.engine.runtime.NodeNetwork;
+import dev.muster.engine.runtime.ServiceTargets;
+import dev.muster.model.Digests;
+import dev.muster.model.Problem;
+import dev.muster.model.ResourceOwner;
+import dev.muster.model.network.ConnectionCheck;
+import dev.muster.model.network.ModuleNetwork;
+import dev.muster.model.network.NetworkPlan;
+import dev.muster.model.network.NetworkReport;
+import dev.muster.model.network.NetworkStatus;
+import dev.muster.model.network.Subnet;
+import dev.muster.model.plan.ServicePlan;
+import dev.muster.model.report.DoctorFinding;
+import dev.muster.support.Failures;
+import dev.muster.support.ProcessId;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The private network on this machine. One thread applies each change, so that changes which come
+ * together share a round, and checks every few seconds that all is still in place.
+ */
+public final class LinuxNetwork implements NodeNetwork, ModuleNetworks, AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(LinuxNetwork.class);
+  private static final Duration VERIFY_INTERVAL = Duration.ofSeconds(2);
+  private static final Duration DRAIN_INTERVAL = Duration.ofMillis(100);
+  private static final Duration RULES_TIMEOUT = Duration.ofMinutes(1);
+  private static final int MOST_ROUTES = 256;
+
+  /** The result of the last round that succeeded. */
+  record Applied(NetworkPlan plan, List<LocalModule> modules) {}
+
+  private final String node;
+  private final String machine;
+  private final NetworkTools tools;
+  private final NodeKeys keys;
+  private final WireGuardDevice device;
+  private final ServiceAddresses addresses;
+  private final LocalModules modules;
+  private final NetworkApplier applier;
+  private final PathMonitor monitor;
+  private final StateFile<NetworkPlan> planFile;
+  private final DrainTracker drains = new DrainTracker();
+  private final Semaphore wake = new Semaphore(0);
+  private final Queue<CompletableFuture<Optional<Problem>>> waiting = new ConcurrentLinkedQueue<>();
+  private final Runnable onChange;
+  private volatile @Nullable NetworkPlan plan;
+  private volatile @Nullable Applied applied;
+  private volatile NetworkReport report;
+  private @Nullable Thread worker;
+
+  /** {@code onChange} runs when {@link #report} or {@link #useOf} has something new. */
+  public LinuxNetwork(NodeContext context, Runnable onChange) throws IOException {
+    this.onChange = onChange;
+    node = context.node();
+    machine =
+        Digests.ofParts(
+                ProcessId.bootId(), Files.readSymbolicLink(Path.of("/proc/self/ns/net")).toString())
+            .substring(0, 16);
+    tools = new NetworkTools(context.environment());
+    keys = new NodeKeys(context.stateDir().resolve("keys"), tools);
+    EndpointResolver endpoints = new EndpointResolver(this::refresh);
+    device =
+        new WireGuardDevice(
+            "mw" + Digests.ofParts(context.mesh(), node).substring(0, 10),
+            tools,
+            context,
+            endpoints);
+    addresses = new ServiceAddresses(context.stateDir().resolve("addresses.json"));
+    modules = new LocalModules(context.memoryDir().resolve("modules.json"));
+    applier = new NetworkApplier(context, tools, device, keys, addresses, endpoints);
+    monitor = new PathMonitor(device, endpoints, this::refresh);
+    planFile = new StateFile<>(context.stateDir().resolve("plan.json"), NetworkPlan.class);
+    plan = planFile.read().orElse(null);
+    // The last engine's flows are still in force, or soon will be again.
+    report = reportOf(plan, plan, obstacle(false), null);
+  }
+
+  public void start(ContainerNetworks.Source containers) {
+    worker = Thread.ofPlatform().daemon().name("network").start(() -> run(containers));
+  }
+
+  @Override
+  public void take(@Nullable NetworkPlan next, Predicate<ResourceOwner> unplanned)
+      throws IOException {
+    NetworkPlan last = plan;
+
+    NetworkPlan taken = NetworkPlan.following(last, next, unplanned);
+    if (!Objects.equals(taken, last)) {
+      planFile.write(taken);
+      plan = taken;
+      Optional.ofNullable(taken).ifPresent(modules::keepOnly);
+      refresh();
+    }
+  }
+
+  @Override
+  public void keep(ResourceOwner owner, List<ServiceTargets> services) {
+    List<ServiceTargets> before = modules.targetsOf(owner);
+    if (!before.equals(services)) {
+      drains.follow(owner, before, services);
+      modules.setTargets(owner, services);
+      refresh();
+    }
+  }
+
+  @Override
+  public Use useOf(ResourceOwner owner) {
+    NetworkPlan current = plan;
+    return current == null || current.of(owner).isEmpty()
+        ? Use.NONE
+        : new Use(current.addresses().host(), drains.inUse(owner, modules.targetsOf(owner)));
+  }
+
+  @Override
+  public void awaitRules(ResourceOwner owner, ServicePlan service) {
+    if (plan == null) {
+      return;
+    }
+    modules.admit(owner, service);
+    CompletableFuture<Optional<Problem>> round = new CompletableFuture<>();
+    waiting.add(round);
+    refresh();
+    Optional<Problem> late = Optional.of(broken("its rules were not applied in time"));
+    try {
+      round
+          .completeOnTimeout(late, RULES_TIMEOUT.toSeconds(), TimeUnit.SECONDS)
+          .get()
+          .ifPresent(problem -> {
+            // Older rules that know the module are enough to restart a replica.
+            if (!isInForce(owner) || modules.targetsOf(owner).isEmpty()) {
+              throw problem.exception();
+            }
+          });
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw Failures.cannot("wait for the private network", e);
+    } catch (ExecutionException e) {
+      throw new IllegalStateException(e);
+    }
+    if (plan != null && !isInForce(owner)) {
+      throw broken("the controller has given " + owner.module() + " no addresses")
+          .withFixes("muster doctor")
+          .exception();
+    }
+  }
+
+  @Override
+  public NetworkReport report() {
+    return report;
+  }
+
+  @Override
+  public List<NetworkStatus.Tunnel> tunnels() throws IOException {
+    return monitor.tunnels();
+  }
+
+  @Override
+  public ConnectionCheck check(ResourceOwner owner, ConnectionCheck.Request request, long pid)
+      throws IOException {
+    return new ConnectionChecker(node, applied, monitor.paths(), addresses)
+        .check(owner, request, pid);
+  }
+
+  @Override
+  public List<DoctorFinding> diagnose() {
+    Problem trouble = report.trouble();
+    if (trouble != null) {
+      return List.of(
+          new DoctorFinding(
+              "network", DoctorFinding.Level.ERROR, trouble.message(), trouble.hint()));
+    }
+    if (!report.active()) {
+      return List.of();
+    }
+    return List.of(
+        applier.hasGuard()
+            ? new DoctorFinding(
+                "network",
+                DoctorFinding.Level.OK,
+                "the private network runs on " + device.name() + ", at UDP port " + device.port(),
+                null)
+            : new DoctorFinding(
+                "network",
+                DoctorFinding.Level.WARNING,
+                "after a flush of nftables, the private network is open until its rules are back",
+                "Linux 5.12 and nftables 1.0 prevent that."));
+  }
+
+  @Override
+  public Optional<ModuleNetwork> of(ResourceOwner owner) {
+    return Optional.ofNullable(plan).flatMap(current -> current.of(owner));
+  }
+
+  @Override
+  public String resolver(Subnet subnet, String service) {
+    return addresses.resolver(subnet, service);
+  }
+
+  @Override
+  public void refresh() {
+    wake.release();
+  }
+
+  @Override
+  public void close() {
+    monitor.close();
+    Optional.ofNullable(worker).ifPresent(Thread::interrupt);
+  }
+
+  private boolean isInForce(ResourceOwner owner) {
+    return Optional.ofNullable(applied).flatMap(last -> last.plan().of(owner)).isPresent();
+  }
+
+  private void run(ContainerNetworks.Source containers) {
+    try {
+      long verifyAt = System.nanoTime();
+      for (boolean woken = true; true; ) {
+        boolean verify = System.nanoTime() - verifyAt >= 0;
+        NetworkReport before = report;
+        if (woken || verify) {
+          round(containers, verify);
+        }
+        verifyAt = verify ? System.nanoTime() + VERIFY_INTERVAL.toNanos() : verifyAt;
+        if (releaseDrained() || !report.equals(before)) {
+          onChange.run();
+        }
+        long pause =
+            Math.min(
+                verifyAt - System.nanoTime(),
+                (drains.size() > 0 ? DRAIN_INTERVAL : VERIFY_INTERVAL).toNanos());
+        woken = wake.tryAcquire(pause, TimeUnit.NANOSECONDS);
+        wake.drainPermits();
+      }
+    } catch (InterruptedException closed) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void round(ContainerNetworks.Source containers, boolean verify) {
+    List<CompletableFuture<Optional<Problem>>> served =
+        Stream.generate(waiting::poll).takeWhile(Objects::nonNull).toList();
+    NetworkPlan current = plan;
+    Problem obstacle = obstacle(containers.areElsewhere());
+    Problem trouble = null;
+    try {
+      if (current != null && !current.isEmpty()) {
+        apply(current, containers, verify);
+      } else if (applied != null || device.exists()) {
+        applier.remove();
+        Optional.ofNullable(current).ifPresent(monitor::follow);
+        modules.clear();
+        applied = null;
+      }
+    } catch (IOException | RuntimeException e) {
+      trouble =
+          obstacle == null
+              ? broken(Failures.reason(e))
+              : broken(obstacle.message()).withHint(obstacle.hint());
+      if (!trouble.equals(report.trouble())) {
+        LOG.error("{}", trouble.message());
+      }
+    }
+    report =
+        reportOf(
+            current,
+            trouble == null
+                ? current
+                : Optional.ofNullable(applied).map(Applied::plan).orElse(null),
+            obstacle,
+            trouble);
+    Optional<Problem> result = Optional.ofNullable(trouble);
+    served.forEach(each -> each.complete(result));
+  }
+
+  private void apply(NetworkPlan current, ContainerNetworks.Source containers, boolean verify)
+      throws IOException {
+    keys.follow(current);
+    List<LocalModule> local = modules.of(current, containers::networks);
+    try {
+      applier.apply(current, local, monitor.mtus(), verify);
+    } finally {
+      monitor.follow(current);
+    }
+    applied = new Applied(current, local);
+    drains.applied(local);
+    addresses.keepOnly(local);
+  }
+
+  private boolean releaseDrained() {
+    int before = drains.size();
+    Set<String> busy = Set.of();
+    try {
+      busy = drains.awaitsConnections() ? new TrackedConnections(tools).busy() : busy;
+    } catch (IOException e) {
+      LOG.warn("cannot tell which replicas have connections: {}", Failures.reason(e));
+    }
+    drains.release(busy);
+    return drains.size() < before;
+  }
+
+  private @Nullable Problem obstacle(boolean containersElsewhere) {
+    try {
+      Optional<Problem> obstacle =
+          tools
+              .obstacle()
+              .or(() ->
+                  containersElsewhere
+                      ? NetworkTools.cannot(
+                          "its Docker is rootless, or on another machine",
+                          "Use a Docker that runs as root there.")
+                      : Optional.empty());
+      if (obstacle.isEmpty()) {
+        keys.follow(plan);
+      }
+      return obstacle.orElse(null);
+    } catch (IOException e) {
+      return NetworkTools.cannot(Failures.reason(e), "See its log.").orElseThrow();
+    }
+  }
+
+  private NetworkReport reportOf(
+      @Nullable NetworkPlan current,
+      @Nullable NetworkPlan inForce,
+      @Nullable Problem obstacle,
+      @Nullable Problem trouble) {
+    return new NetworkReport(
+        machine,
+        obstacle,
+        device.port(),
+        keys.publicKey(),
+        keys.newestKey(),
+        keys.newestGeneration(),
+        obstacle == null ? otherRoutes() : List.of(),
+        current != null && !current.isEmpty(),
+        trouble,
+        inForce == null ? Collections.emptySortedMap() : inForce.openFlows(),
+        monitor.paths());
+  }
+
+  /**
+   * Muster's bridges are left out, and so are Docker's others: each new one would make a report.
+   */
+  private List<String> otherRoutes() {
+    return HostRoutes.through(name -> !name.matches("m[uw]\\p{XDigit}{10,}|br-\\p{XDigit}{12}"))
+        .stream()
+        .map(Subnet::toString)
+        .distinct()
+        .sorted()
+        .limit(MOST_ROUTES)
+        .toList();
+  }
+
+  private Problem broken(String why) {
+    return Problem.of(NETWORK_BROKEN, "the private network does not work on " + node + ": " + why);
+  }
+}

@@ -1,0 +1,53 @@
+package dev.muster.engine.network;
+
+import dev.muster.engine.runtime.ContainerNetworks;
+import dev.muster.engine.runtime.ModuleNetworks;
+import dev.muster.engine.runtime.ServiceTargets;
+import dev.muster.model.ResourceOwner;
+import dev.muster.model.network.Flow;
+import dev.muster.model.network.ModuleNetwork;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** One assignment, with what the plan, the reconciler and Docker each say of it. */
+record LocalModule(ModuleNetwork planned, List<ServiceTargets> services, ContainerNetworks docker) {
+  ResourceOwner owner() {
+    return planned.owner();
+  }
+
+  List<ContainerNetworks.Bridge> ownBridges() {
+    return docker.bridges().stream().filter(ContainerNetworks.Bridge::own).toList();
+  }
+
+  List<ContainerNetworks.Bridge> namedBridges() {
+    return docker.bridges().stream().filter(ContainerNetworks.Bridge::named).toList();
+  }
+
+  /** The names of its own bridges, as nftables matches them, those yet to be made included. */
+  List<String> devices() {
+    String prefix = ModuleNetworks.bridgePrefix(owner());
+    return Stream.concat(
+            Stream.of(prefix + "*"),
+            ownBridges().stream()
+                .map(ContainerNetworks.Bridge::device)
+                .filter(name -> !name.startsWith(prefix)))
+        .toList();
+  }
+
+  /** The ranges that its containers send from. */
+  List<String> sources() {
+    return Stream.concat(
+            ownBridges().stream().map(ContainerNetworks.Bridge::subnet),
+            docker.onSharedBridges().stream().map(ContainerNetworks.Endpoint::address))
+        .toList();
+  }
+
+  Optional<ServiceTargets> service(String name) {
+    return services.stream().filter(each -> each.service().equals(name)).findFirst();
+  }
+
+  Optional<ServiceTargets> calleeOf(Flow flow) {
+    return service(flow.service()).filter(_ -> owner().module().equals(flow.callee()));
+  }
+}

@@ -1,0 +1,57 @@
+package dev.muster.engine.network;
+
+import dev.muster.engine.runtime.ContainerNetworks;
+import dev.muster.engine.runtime.ServiceTargets;
+import dev.muster.model.network.Subnet;
+import dev.muster.model.plan.ServiceNames;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/**
+ * What one name server answers. Services that see the same names share a server.
+ *
+ * @param forwards whether it asks the machine's resolvers for other names, or refuses those
+ */
+record NameView(SortedMap<String, SortedSet<String>> addresses, boolean forwards) {
+  static final NameView OUTSIDE_ONLY = new NameView(Collections.emptySortedMap(), true);
+
+  /**
+   * The names on the networks that {@code asker} is on. Docker answers its own, with its replicas.
+   */
+  static NameView of(LocalModule module, ServiceNames asker, ServiceAddresses addresses) {
+    SortedMap<String, SortedSet<String>> all = new TreeMap<>();
+    for (ContainerNetworks.Bridge bridge : module.namedBridges()) {
+      if (asker.names().containsKey(bridge.network())) {
+        SortedMap<String, SortedSet<String>> here = new TreeMap<>();
+        for (ServiceTargets service : module.services()) {
+          for (String name : service.names().names().getOrDefault(bridge.network(), List.of())) {
+            here.computeIfAbsent(name, _ -> new TreeSet<>())
+                .add(addresses.address(Subnet.of(bridge.subnet()), service.service()));
+          }
+        }
+        here.forEach(all::putIfAbsent);
+      }
+    }
+    asker
+        .links()
+        .forEach((alias, service) ->
+            Optional.ofNullable(all.get(service)).ifPresent(found -> all.put(alias, found)));
+    return new NameView(
+        module.services().size() > 1 ? all : Collections.emptySortedMap(), asker.forwards());
+  }
+
+  /** As dnsmasq reads it. A name is local, so that no record of it is looked up outside. */
+  String configuration() {
+    StringBuilder text = new StringBuilder(forwards ? "strict-order\n" : "no-resolv\n");
+    addresses.forEach((name, all) -> {
+      all.forEach(address -> text.append("host-record=" + name + "," + address + "\n"));
+      text.append("server=/" + name + "/\nserver=/*." + name + "/#\n");
+    });
+    return text.toString();
+  }
+}

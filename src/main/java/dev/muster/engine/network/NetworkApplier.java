@@ -1,0 +1,146 @@
+package dev.muster.engine.network;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.muster.engine.runtime.ContainerNetworks;
+import dev.muster.engine.runtime.NodeContext;
+import dev.muster.model.network.NetworkPlan;
+import dev.muster.model.network.Subnet;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Brings the machine in line with a plan. Only one thread uses it. */
+final class NetworkApplier {
+  private final String node;
+  private final WireGuardDevice device;
+  private final NodeKeys keys;
+  private final ServiceAddresses addresses;
+  private final EndpointResolver endpoints;
+  private final NameServers names;
+  private final RuleTable rules;
+  private final GuardTable guard;
+  private final IptablesExemption exemption;
+  private final BridgeSettings bridges;
+  private final TunnelRoutes routes;
+  private final TrackedConnections connections;
+  private @Nullable Passages passages;
+  private Set<String> deviceAddresses = Set.of();
+  private @Nullable NetworkPlan configured;
+
+  NetworkApplier(
+      NodeContext context,
+      NetworkTools tools,
+      WireGuardDevice device,
+      NodeKeys keys,
+      ServiceAddresses addresses,
+      EndpointResolver endpoints) {
+    this.node = context.node();
+    this.device = device;
+    this.keys = keys;
+    this.addresses = addresses;
+    this.endpoints = endpoints;
+    String name = "muster_" + device.name();
+    names =
+        new NameServers(
+            context.memoryDir().resolve("names"), context.stateDir().resolve("dnsmasq.log"), tools);
+    rules = new RuleTable(tools, name);
+    guard =
+        new GuardTable(
+            context.memoryDir().resolve("guard"),
+            context.stateDir().resolve("nft.log"),
+            tools,
+            name);
+    exemption = new IptablesExemption(tools, name);
+    bridges = new BridgeSettings(tools);
+    routes = new TunnelRoutes(tools, device.name());
+    connections = new TrackedConnections(tools);
+  }
+
+  boolean hasGuard() {
+    return !guard.isUnsupported();
+  }
+
+  /** With {@code verify}, it also looks for what others have changed. */
+  void apply(NetworkPlan plan, List<LocalModule> modules, Map<String, Integer> mtus, boolean verify)
+      throws IOException {
+    boolean whole = verify || configured == null;
+    Set<String> own = new HashSet<>(Passages.localAddresses(plan, node, modules));
+    own.addAll(
+        List.of(plan.addresses().host(), plan.addresses().probe(), plan.addresses().transit()));
+    if (whole || !device.exists() || !own.equals(deviceAddresses)) {
+      whole |= device.ensure(own);
+      deviceAddresses = own;
+    }
+    boolean closed = false;
+    try {
+      applyRules(plan, modules, whole);
+      closed = true;
+      routes.apply(plan, node, modules, mtus);
+    } finally {
+      // A removed node is cut off even if the rules fail. No peer is let in without them.
+      if (whole || !plan.equals(configured)) {
+        configured = null;
+        device.configure(plan, TunnelRoutes.rangesOfPeers(plan, node), keys, closed);
+        configured = closed ? plan : null;
+      }
+    }
+  }
+
+  void remove() throws IOException {
+    configured = null;
+    passages = null;
+    device.remove();
+    names.endOthers();
+    guard.remove();
+    exemption.set(false);
+    rules.remove();
+  }
+
+  private void applyRules(NetworkPlan plan, List<LocalModule> modules, boolean verify)
+      throws IOException {
+    Map<NameView, Integer> ports = new HashMap<>();
+    Passages next =
+        Passages.of(
+            plan,
+            node,
+            modules,
+            addresses,
+            view -> {
+              if (!ports.containsKey(view)) {
+                ports.put(view, names.portOf(view, plan.addresses().host()));
+              }
+              return requireNonNull(ports.get(view));
+            });
+    rules.apply(
+        NftRules.of(
+            device.name(),
+            plan,
+            modules,
+            next,
+            host -> endpoints.of(host).map(InetAddress::getHostAddress).filter(Subnet::isAddress)),
+        verify);
+    guard.apply(NftRules.guard(device.name(), modules));
+    Passages last = passages;
+    passages = next;
+    if (last != null) {
+      connections.forgetDatagrams(last, next);
+    }
+    names.endOthers();
+    boolean gained = false;
+    for (LocalModule module : modules) {
+      for (ContainerNetworks.Bridge bridge : module.namedBridges()) {
+        gained |= bridges.apply(bridge.device());
+      }
+    }
+    // A new bridge may mean that Docker has only just started, and made its chains.
+    if (verify || gained) {
+      exemption.set(true);
+    }
+  }
+}

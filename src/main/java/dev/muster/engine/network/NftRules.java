@@ -1,0 +1,365 @@
+package dev.muster.engine.network;
+
+import dev.muster.engine.runtime.ContainerNetworks;
+import dev.muster.model.network.ModuleNetwork;
+import dev.muster.model.network.NetworkPeer;
+import dev.muster.model.network.NetworkPlan;
+import dev.muster.model.network.NodeAddresses;
+import dev.muster.model.network.PlannedFlow;
+import dev.muster.model.network.Subnet;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes the node's table of rules. Before any translation, each packet is judged by its interface
+ * and addresses, and marked. The later chains, the guard and the machine's firewall go by that
+ * mark.
+ */
+final class NftRules {
+  /** On a packet or a connection that the private network carries. */
+  static final int PERMITTED = 0x0100_0000;
+
+  /** On a packet whose sender the table knows. */
+  static final int KNOWN = 0x0200_0000;
+
+  /** What a limited org may not reach. Azure's metadata service has a public address. */
+  static final List<String> CLOSED =
+      List.of(
+          "0.0.0.0/8",
+          "10.0.0.0/8",
+          "100.64.0.0/10",
+          "127.0.0.0/8",
+          "168.63.129.16/32",
+          "169.254.0.0/16",
+          "172.16.0.0/12",
+          "192.0.0.0/24",
+          "192.168.0.0/16",
+          "198.18.0.0/15",
+          "224.0.0.0/3");
+
+  private static final String IS_PERMITTED = "meta mark & " + PERMITTED + " != 0";
+  private static final String IS_OURS = "ct mark & " + PERMITTED + " != 0";
+  private static final String MAKE_OURS = " ct mark set ct mark | " + PERMITTED;
+
+  private final String device;
+  private final NetworkPlan plan;
+  private final List<LocalModule> modules;
+  private final StringBuilder text = new StringBuilder();
+
+  private NftRules(String device, NetworkPlan plan, List<LocalModule> modules) {
+    this.device = quoted(device);
+    this.plan = plan;
+    this.modules = modules;
+  }
+
+  /** The chains of the table. {@code hostPorts} resolves what a limited org dials outside it. */
+  static String of(
+      String device,
+      NetworkPlan plan,
+      List<LocalModule> modules,
+      Passages passages,
+      Function<String, Optional<String>> hostPorts) {
+    NftRules rules = new NftRules(device, plan, modules);
+    rules.verdicts();
+    rules.bypassRawTable();
+    rules.admission(passages);
+    rules.translation(passages);
+    rules.enforcement(passages, hostPorts);
+    return rules.text.toString();
+  }
+
+  /** The chains that close the tunnel and limited orgs while the table is gone. */
+  static String guard(String device, List<LocalModule> modules) {
+    List<String> closed =
+        Stream.concat(
+                Stream.of(device),
+                modules.stream()
+                    .filter(each -> each.planned().limits() != null)
+                    .flatMap(each -> each.devices().stream()))
+            .map(name -> "iifname " + quoted(name) + " drop")
+            .toList();
+    String judged = "meta mark & " + (PERMITTED | KNOWN) + " != 0 accept";
+    return chain(
+            "input",
+            "filter hook input priority 1",
+            Stream.concat(Stream.of(judged), closed.stream()))
+        + chain(
+            "forward",
+            "filter hook forward priority 1",
+            Stream.concat(
+                Stream.of(judged, "oifname " + quoted(device) + " drop"), closed.stream()));
+  }
+
+  /** The file may name a bridge, so anything that could end the string is replaced. */
+  static String quoted(String device) {
+    return '"' + device.replaceAll("[^\\w.*-]", "_") + '"';
+  }
+
+  /** Ranges that another contains are left out, since nftables refuses overlaps. */
+  static String set(Stream<String> ranges) {
+    List<Subnet> kept = new ArrayList<>();
+    ranges
+        .map(Subnet::of)
+        .sorted(Comparator.comparingLong(Subnet::first).thenComparingInt(Subnet::prefix))
+        .forEach(range -> {
+          if (kept.isEmpty() || !kept.getLast().contains(range)) {
+            kept.add(range);
+          }
+        });
+    return kept.isEmpty()
+        ? "0.0.0.0"
+        : kept.stream().map(Subnet::toString).collect(Collectors.joining(", ", "{ ", " }"));
+  }
+
+  static String closedUnless(ModuleNetwork.Limits limits) {
+    return "ip daddr " + set(CLOSED.stream()) + " ip daddr != " + set(limits.ranges().stream());
+  }
+
+  private void verdicts() {
+    add(
+        "permit",
+        null,
+        Stream.of("ct state invalid drop", MAKE_OURS.strip(), mark(PERMITTED | KNOWN) + " accept"));
+    add("known", null, Stream.of(mark(KNOWN)));
+    add(
+        "refuse",
+        null,
+        Stream.of("ct state invalid drop", "meta l4proto tcp reject with tcp reset", "reject"));
+  }
+
+  /**
+   * Docker 28 drops packets for a container from other interfaces before connections are tracked.
+   */
+  private void bypassRawTable() {
+    String containers = set(modules.stream().flatMap(each -> each.sources().stream()));
+    add(
+        "before_raw",
+        "filter hook prerouting priority -301",
+        Stream.of(
+            "iifname " + device + " " + mark(PERMITTED),
+            "ip saddr " + containers + " ip daddr " + containers + " " + mark(PERMITTED)));
+    add(
+        "after_raw",
+        "filter hook prerouting priority -299",
+        Stream.of("meta mark set meta mark & " + Integer.toUnsignedString(~(PERMITTED | KNOWN))));
+  }
+
+  private void admission(Passages passages) {
+    String transits =
+        set(
+            Stream.concat(
+                    Stream.of(plan.addresses()), plan.peers().stream().map(NetworkPeer::addresses))
+                .map(NodeAddresses::transit));
+    add(
+        "from_tunnel",
+        null,
+        Stream.concat(
+            Stream.of(
+                "ip daddr " + plan.addresses().probe() + " ip protocol icmp goto permit",
+                "ip saddr " + transits + " ip daddr " + transits + " ip protocol udp goto permit"),
+            passages.fromTunnel().stream().flatMap(Passage::filter)));
+    for (int index = 0; index < modules.size(); index++) {
+      // A container that has only just started is unknown, so its packets are dropped and sent
+      // again.
+      add(
+          "from_" + index,
+          null,
+          Stream.of(
+                  Stream.of(
+                      "ip saddr != " + set(modules.get(index).sources().stream()) + " return"),
+                  passages.fromModules().get(index).stream().flatMap(Passage::filter),
+                  Stream.of("goto known"))
+              .flatMap(lines -> lines));
+    }
+    add(
+        "admit",
+        "filter hook prerouting priority -150",
+        Stream.concat(
+            Stream.of(
+                IS_OURS + " ct direction reply goto permit",
+                IS_OURS + " ct state related goto permit"),
+            bySender("from_")));
+  }
+
+  private void translation(Passages passages) {
+    add(
+        "translate_tunnel",
+        null,
+        passages.fromTunnel().stream().flatMap(each -> each.translation("")));
+    for (int index = 0; index < modules.size(); index++) {
+      add(
+          "translate_" + index,
+          null,
+          passages.fromModules().get(index).stream().flatMap(each -> each.translation("")));
+    }
+    add(
+        "translate",
+        "nat hook prerouting priority -101",
+        Stream.concat(
+            Stream.of("meta mark & " + PERMITTED + " == 0 return"), bySender("translate_")));
+    add(
+        "translate_host",
+        "nat hook output priority -101",
+        passages.fromHost().stream().flatMap(each -> each.translation(MAKE_OURS)));
+    // Translating a source to itself keeps Docker from masquerading it.
+    add(
+        "sources",
+        "nat hook postrouting priority 99",
+        Stream.concat(
+            modules.stream()
+                .map(module ->
+                    IS_OURS
+                        + " oifname "
+                        + device
+                        + " ip saddr "
+                        + set(
+                            module.sources().stream()
+                                .filter(
+                                    source -> !module.planned().subnets().containsValue(source)))
+                        + " snat ip to "
+                        + module.planned().address()),
+            Stream.of(
+                IS_OURS
+                    + " ip saddr "
+                    + set(modules.stream().flatMap(each -> each.sources().stream()))
+                    + " snat ip to ip saddr")));
+  }
+
+  private void enforcement(Passages passages, Function<String, Optional<String>> hostPorts) {
+    String clamp = " tcp flags & syn == syn tcp option maxseg size set rt mtu";
+    List<String> forward =
+        new ArrayList<>(
+            List.of(
+                "oifname " + device + clamp,
+                "iifname " + device + clamp,
+                IS_PERMITTED + " accept",
+                "oifname " + device + " meta mark & " + KNOWN + " != 0 goto refuse",
+                "oifname " + device + " drop",
+                "iifname " + device + " goto refuse"));
+    List<String> input =
+        new ArrayList<>(
+            List.of(
+                IS_PERMITTED + " accept",
+                "iifname " + device + " goto refuse",
+                "iifname != \"lo\" ip daddr "
+                    + set(
+                        Stream.concat(
+                            Stream.of(plan.block()),
+                            plan.flows().stream().map(PlannedFlow::address)))
+                    + " goto refuse"));
+    for (int index = 0; index < modules.size(); index++) {
+      LocalModule module = modules.get(index);
+      ModuleNetwork.Limits limits = module.planned().limits();
+      if (limits != null) {
+        limit(index, limits, hostPorts);
+        for (String name : module.devices()) {
+          forward.add("iifname " + quoted(name) + " goto outside_" + index);
+          input.add("iifname " + quoted(name) + " goto node_" + index);
+        }
+      }
+    }
+    add("forward", "filter hook forward priority -1", forward.stream());
+    add("input", "filter hook input priority -1", input.stream());
+    add(
+        "output",
+        "filter hook output priority -1",
+        Stream.concat(
+            passages.fromHost().stream()
+                .filter(each -> each.targets().isEmpty() && each.starting())
+                .map(each -> each.match() + " drop"),
+            Stream.of(
+                "oifname "
+                    + device
+                    + " ip saddr "
+                    + plan.addresses().host()
+                    + " ct state new ct mark & "
+                    + PERMITTED
+                    + " == 0 goto refuse")));
+  }
+
+  /** The first address counts, since Docker translates a published port to its container's. */
+  private void limit(
+      int index, ModuleNetwork.Limits limits, Function<String, Optional<String>> hostPorts) {
+    List<String> allowed =
+        new ArrayList<>(
+            List.of(
+                "ct direction reply accept",
+                "ct state related accept",
+                "ct original ip daddr " + set(limits.ranges().stream()) + " accept"));
+    limits
+        .hostPorts()
+        .forEach((host, ports) ->
+            hostPorts
+                .apply(host)
+                .ifPresent(address ->
+                    ports.forEach(port ->
+                        allowed.add(
+                            "meta l4proto tcp ct original ip daddr "
+                                + address
+                                + " ct original proto-dst "
+                                + port
+                                + " accept"))));
+    add(
+        "node_" + index,
+        null,
+        Stream.concat(
+            allowed.stream(),
+            Stream.of(
+                "icmpv6 type { nd-neighbor-solicit, nd-neighbor-advert } accept", "goto refuse")));
+    add(
+        "outside_" + index,
+        null,
+        Stream.of(
+                modules.get(index).devices().stream()
+                    .map(name -> "oifname " + quoted(name) + " accept"),
+                allowed.stream(),
+                Stream.of(
+                    "ct status dnat goto refuse",
+                    "ip daddr "
+                        + set(Stream.concat(CLOSED.stream(), Stream.of(plan.range())))
+                        + " goto refuse",
+                    "ip6 daddr != 2000::/3 goto refuse"))
+            .flatMap(lines -> lines));
+  }
+
+  private Stream<String> bySender(String chains) {
+    List<String> lines =
+        new ArrayList<>(List.of("iifname " + device + " goto " + chains + "tunnel"));
+    for (int index = 0; index < modules.size(); index++) {
+      for (String name : modules.get(index).devices()) {
+        lines.add("iifname " + quoted(name) + " jump " + chains + index);
+      }
+      for (ContainerNetworks.Endpoint shared : modules.get(index).docker().onSharedBridges()) {
+        lines.add(
+            "iifname "
+                + quoted(shared.device())
+                + " ip saddr "
+                + shared.address()
+                + " jump "
+                + chains
+                + index);
+      }
+    }
+    return lines.stream();
+  }
+
+  private static String mark(int bits) {
+    return "meta mark set meta mark | " + bits;
+  }
+
+  private void add(String name, @Nullable String hook, Stream<String> rules) {
+    text.append(chain(name, hook, rules));
+  }
+
+  private static String chain(String name, @Nullable String hook, Stream<String> rules) {
+    return Stream.concat(
+            Stream.ofNullable(hook).map(it -> "type " + it + "; policy accept;"), rules)
+        .collect(Collectors.joining("\n    ", "  chain " + name + " {\n    ", "\n  }\n"));
+  }
+}

@@ -1,0 +1,54 @@
+package dev.muster.model.network;
+
+import dev.muster.model.GenerateWithMethods;
+import dev.muster.model.Problem;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a node says of the private network.
+ *
+ * @param machine the same for engines that share a machine's network
+ * @param obstacle why it cannot join
+ * @param key the public key in use; empty if it has never been able to join
+ * @param newestKey that of {@code keyGeneration}
+ * @param routes the ranges that the machine reaches by other ways
+ * @param active whether anything on it relies on the private network
+ * @param trouble why its plan is not in force
+ * @param flows the open flows of the plan in force: each one's address, by its id
+ */
+@GenerateWithMethods
+public record NetworkReport(
+    String machine,
+    @Nullable Problem obstacle,
+    int port,
+    String key,
+    String newestKey,
+    int keyGeneration,
+    List<String> routes,
+    boolean active,
+    @Nullable Problem trouble,
+    SortedMap<String, String> flows,
+    List<NetworkPath> paths)
+    implements NetworkReportBuilder.With {
+  private static final Pattern KEY = Pattern.compile("[A-Za-z0-9+/]{43}=");
+
+  /** Whether what other nodes will be given is well-formed. */
+  public boolean hasUsableKeys() {
+    return KEY.matcher(key).matches()
+        && KEY.matcher(newestKey).matches()
+        && port > 0
+        && port <= 65_535;
+  }
+
+  public Optional<NetworkPath> pathTo(String node) {
+    return paths.stream().filter(each -> each.peer().equals(node)).findFirst();
+  }
+
+  public Optional<String> addressOf(Flow flow) {
+    return Optional.ofNullable(flows.get(flow.id())).filter(Subnet::isAddress);
+  }
+}

@@ -1,0 +1,147 @@
+package dev.muster.world.fake;
+
+import dev.muster.engine.runtime.ModuleNetworks;
+import dev.muster.engine.runtime.NodeNetwork;
+import dev.muster.engine.runtime.ServiceTargets;
+import dev.muster.model.Digests;
+import dev.muster.model.Problem;
+import dev.muster.model.ProblemCode;
+import dev.muster.model.ResourceOwner;
+import dev.muster.model.network.ConnectionCheck;
+import dev.muster.model.network.ModuleNetwork;
+import dev.muster.model.network.NetworkPath;
+import dev.muster.model.network.NetworkPeer;
+import dev.muster.model.network.NetworkPlan;
+import dev.muster.model.network.NetworkReport;
+import dev.muster.model.network.NetworkStatus;
+import dev.muster.model.network.Subnet;
+import dev.muster.model.plan.ServicePlan;
+import dev.muster.model.report.DoctorFinding;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+
+/** A private network that applies each plan at once. A test says which tunnels work. */
+public final class FakeNetwork implements NodeNetwork {
+  public static final ModuleNetworks NO_MEMBER =
+      new ModuleNetworks() {
+        @Override
+        public Optional<ModuleNetwork> of(ResourceOwner owner) {
+          return Optional.empty();
+        }
+
+        @Override
+        public String resolver(Subnet subnet, String service) {
+          throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public void refresh() {}
+      };
+
+  public volatile Problem obstacle;
+  public volatile String machine;
+  public volatile List<String> routes = List.of();
+  public volatile Predicate<NetworkPeer> reaches = _ -> true;
+  public volatile NetworkPlan plan;
+  public final Map<ResourceOwner, List<ServiceTargets>> targets = new ConcurrentHashMap<>();
+
+  private final String node;
+  private int generation;
+  private int inUse;
+
+  public FakeNetwork(String node) {
+    this.node = node;
+    this.machine = node;
+  }
+
+  /** That of a node which cannot join. */
+  public static FakeNetwork absent(String node) {
+    FakeNetwork network = new FakeNetwork(node);
+    network.obstacle =
+        Problem.of(ProblemCode.CANNOT_JOIN_NETWORK, "it lacks wireguard-tools")
+            .withHint("Install that.");
+    return network;
+  }
+
+  @Override
+  public void take(NetworkPlan next, Predicate<ResourceOwner> unplanned) {
+    plan = NetworkPlan.following(plan, next, unplanned);
+    if (plan != null) {
+      generation = Math.max(generation, plan.keyGeneration());
+      inUse = plan.key().equals(key(generation)) ? generation : inUse;
+    }
+  }
+
+  @Override
+  public void keep(ResourceOwner owner, List<ServiceTargets> services) {
+    targets.put(owner, services);
+  }
+
+  @Override
+  public Use useOf(ResourceOwner owner) {
+    return plan == null || plan.of(owner).isEmpty()
+        ? Use.NONE
+        : new Use(plan.addresses().host(), new TreeSet<>());
+  }
+
+  @Override
+  public void awaitRules(ResourceOwner owner, ServicePlan service) {
+    if (plan != null && plan.of(owner).isEmpty()) {
+      throw Problem.of(ProblemCode.NETWORK_BROKEN, owner.module() + " has no addresses")
+          .exception();
+    }
+  }
+
+  @Override
+  public NetworkReport report() {
+    List<NetworkPath> paths =
+        (plan == null ? List.<NetworkPeer>of() : plan.peers())
+            .stream()
+                .map(peer ->
+                    reaches.test(peer)
+                        ? new NetworkPath(peer.node(), peer.via(), NetworkPath.State.UP, 1420)
+                        : new NetworkPath(
+                            peer.node(), peer.via(), NetworkPath.State.NO_HANDSHAKE, 0))
+                .toList();
+    return new NetworkReport(
+        machine,
+        obstacle,
+        7422,
+        key(inUse),
+        key(generation),
+        generation,
+        routes,
+        plan != null && !plan.isEmpty(),
+        null,
+        plan == null ? new TreeMap<>() : plan.openFlows(),
+        paths);
+  }
+
+  @Override
+  public List<NetworkStatus.Tunnel> tunnels() {
+    return report().paths().stream()
+        .map(path ->
+            new NetworkStatus.Tunnel(
+                path.peer(), path.via(), path.state(), path.mtu(), 1L, 100L, 0, 0))
+        .toList();
+  }
+
+  @Override
+  public ConnectionCheck check(ResourceOwner owner, ConnectionCheck.Request request, long pid) {
+    return new ConnectionCheck(node, List.of());
+  }
+
+  @Override
+  public List<DoctorFinding> diagnose() {
+    return List.of();
+  }
+
+  private String key(int number) {
+    return Digests.ofParts(node, Integer.toString(number)).substring(0, 43) + "=";
+  }
+}

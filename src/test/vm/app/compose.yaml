@@ -1,0 +1,13 @@
+x-muster: {requires: {files: }}
+services:
+  app:
+    image: busybox:test
+    command: [busybox, sleep, "86400"]
+    environment: {FILES: "${FILES_HOST}:${FILES_PORT}"}
+    stop_grace_period: 0s
+    deploy: {update_config: {monitor: 0s}}
+  side:
+    image: busybox:test
+    command: [sh, -c, 'busybox head -c 1000000 /dev/zero >large; exec busybox httpd -f -p $${HOST:-0.0.0.0}:$${PORT:-80}']
+    stop_grace_period: 0s
+    deploy: {update_config: {monitor: 0s}}
