@@ -105,7 +105,7 @@ public final class DockerRuntime implements ReplicaRuntime {
     volumes = new Volumes(api);
     preflight = new DockerPreflight(api, networks, volumes);
     adoptions = new AdoptionRunner(api, networks, volumes, node.stateDir().resolve("adoptions"));
-    images = new DockerImages(api, docker, node);
+    images = new DockerImages(api, docker, node, privateNetwork);
     ContainerFactory factory = new ContainerFactory(api, images, networks, volumes);
     secretFiles = new SecretFiles(node, () -> api.engine().info().forwardsPorts());
     holders = new VolumePruneGuard(api, cache);

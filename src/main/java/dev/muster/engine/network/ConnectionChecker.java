@@ -137,7 +137,7 @@ record ConnectionChecker(
     ModuleNetwork.Limits limits = module.planned().limits();
     boolean closed =
         limits != null
-            && NftRules.CLOSED.stream().map(Subnet::of).anyMatch(address::overlaps)
+            && LimitRules.CLOSED.stream().map(Subnet::of).anyMatch(address::overlaps)
             && limits.ranges().stream().map(Subnet::of).noneMatch(address::overlaps)
             && limits.hostPorts().values().stream()
                 .noneMatch(ports -> ports.contains(request.port()));

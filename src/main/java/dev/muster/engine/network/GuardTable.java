@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.muster.engine.host.CommandOutput;
 import dev.muster.engine.host.PidFile;
 import dev.muster.model.Digests;
+import dev.muster.support.ProcessId;
 import dev.muster.support.SafeFiles;
 import dev.muster.support.Sleep;
 import java.io.IOException;
@@ -12,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,6 +40,7 @@ final class GuardTable {
   private final NetworkTools tools;
   private final String prefix;
   private @Nullable Boolean supported;
+  private String current = "";
 
   GuardTable(Path folder, Path log, NetworkTools tools, String name) {
     this.folder = folder;
@@ -66,7 +69,12 @@ final class GuardTable {
     if (supported && pidOf(name).process().isEmpty()) {
       start(name, chains);
     }
+    current = name;
     endAllBut(name);
+  }
+
+  Optional<ProcessId> process() {
+    return pidOf(current).process();
   }
 
   void remove() throws IOException {

@@ -13,6 +13,7 @@ import dev.muster.model.Problem;
 import dev.muster.model.ResourceOwner;
 import dev.muster.model.network.ConnectionCheck;
 import dev.muster.model.network.ModuleNetwork;
+import dev.muster.model.network.NetworkPath;
 import dev.muster.model.network.NetworkPlan;
 import dev.muster.model.network.NetworkReport;
 import dev.muster.model.network.NetworkStatus;
@@ -21,6 +22,7 @@ import dev.muster.model.plan.ServicePlan;
 import dev.muster.model.report.DoctorFinding;
 import dev.muster.support.Failures;
 import dev.muster.support.ProcessId;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,11 +46,16 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The private network on this machine. One thread applies each change, so that changes which come
- * together share a round, and checks every few seconds that all is still in place.
+ * together share a round, and checks every second that all is still in place.
  */
 public final class LinuxNetwork implements NodeNetwork, ModuleNetworks, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(LinuxNetwork.class);
-  private static final Duration VERIFY_INTERVAL = Duration.ofSeconds(2);
+  private static final Duration WATCH_INTERVAL = Duration.ofSeconds(1);
+
+  /** For what the cheap look of every second cannot see, such as a deleted route. */
+  private static final Duration VERIFY_INTERVAL = Duration.ofSeconds(20);
+
+  private static final Duration RETRY_INTERVAL = Duration.ofSeconds(2);
   private static final Duration DRAIN_INTERVAL = Duration.ofMillis(100);
   private static final Duration RULES_TIMEOUT = Duration.ofMinutes(1);
   private static final int MOST_ROUTES = 256;
@@ -65,6 +72,7 @@ public final class LinuxNetwork implements NodeNetwork, ModuleNetworks, AutoClos
   private final LocalModules modules;
   private final NetworkApplier applier;
   private final PathMonitor monitor;
+  private final BuildLimits builds;
   private final StateFile<NetworkPlan> planFile;
   private final DrainTracker drains = new DrainTracker();
   private final Semaphore wake = new Semaphore(0);
@@ -95,6 +103,7 @@ public final class LinuxNetwork implements NodeNetwork, ModuleNetworks, AutoClos
     addresses = new ServiceAddresses(context.stateDir().resolve("addresses.json"));
     modules = new LocalModules(context.memoryDir().resolve("modules.json"));
     applier = new NetworkApplier(context, tools, device, keys, addresses, endpoints);
+    builds = new BuildLimits(tools, "muster_" + device.name());
     monitor = new PathMonitor(device, endpoints, this::refresh);
     planFile = new StateFile<>(context.stateDir().resolve("plan.json"), NetworkPlan.class);
     plan = planFile.read().orElse(null);
@@ -224,6 +233,12 @@ public final class LinuxNetwork implements NodeNetwork, ModuleNetworks, AutoClos
   }
 
   @Override
+  public Closeable limit(LimitedBuild build) throws IOException {
+    NetworkPlan current = plan;
+    return current == null ? () -> {} : builds.begin(build, current.range());
+  }
+
+  @Override
   public void refresh() {
     wake.release();
   }
@@ -240,27 +255,34 @@ public final class LinuxNetwork implements NodeNetwork, ModuleNetworks, AutoClos
 
   private void run(ContainerNetworks.Source containers) {
     try {
-      long verifyAt = System.nanoTime();
+      long verifiedAt = System.nanoTime() - VERIFY_INTERVAL.toNanos();
       for (boolean woken = true; true; ) {
-        boolean verify = System.nanoTime() - verifyAt >= 0;
+        boolean verify =
+            System.nanoTime() - verifiedAt
+                    >= (isSettled() ? VERIFY_INTERVAL : RETRY_INTERVAL).toNanos()
+                || (applied != null && report.trouble() == null && applier.isDisturbed());
         NetworkReport before = report;
         if (woken || verify) {
           round(containers, verify);
         }
-        verifyAt = verify ? System.nanoTime() + VERIFY_INTERVAL.toNanos() : verifyAt;
+        verifiedAt = verify ? System.nanoTime() : verifiedAt;
         if (releaseDrained() || !report.equals(before)) {
           onChange.run();
         }
-        long pause =
-            Math.min(
-                verifyAt - System.nanoTime(),
-                (drains.size() > 0 ? DRAIN_INTERVAL : VERIFY_INTERVAL).toNanos());
+        long pause = (drains.size() > 0 ? DRAIN_INTERVAL : WATCH_INTERVAL).toNanos();
         woken = wake.tryAcquire(pause, TimeUnit.NANOSECONDS);
         wake.drainPermits();
       }
     } catch (InterruptedException closed) {
       Thread.currentThread().interrupt();
     }
+  }
+
+  private boolean isSettled() {
+    Applied last = applied;
+    return report.trouble() == null
+        && report.paths().stream().allMatch(NetworkPath::isUp)
+        && (last == null || last.modules().stream().allMatch(LocalModule::knowsAllAddresses));
   }
 
   private void round(ContainerNetworks.Source containers, boolean verify) {
@@ -270,6 +292,9 @@ public final class LinuxNetwork implements NodeNetwork, ModuleNetworks, AutoClos
     Problem obstacle = obstacle(containers.areElsewhere());
     Problem trouble = null;
     try {
+      if (current != null && verify) {
+        builds.apply(true);
+      }
       if (current != null && !current.isEmpty()) {
         apply(current, containers, verify);
       } else if (applied != null || device.exists()) {

@@ -50,4 +50,12 @@ record LocalModule(ModuleNetwork planned, List<ServiceTargets> services, Contain
   Optional<ServiceTargets> calleeOf(Flow flow) {
     return service(flow.service()).filter(_ -> owner().module().equals(flow.callee()));
   }
+
+  /** False while Docker's list lags behind its events. */
+  boolean knowsAllAddresses() {
+    return services.stream()
+        .flatMap(each -> each.replicas().stream())
+        .allMatch(replica ->
+            docker.containers().stream().anyMatch(each -> each.id().equals(replica.container())));
+  }
 }

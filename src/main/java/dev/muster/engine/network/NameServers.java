@@ -6,6 +6,7 @@ import dev.muster.engine.host.CommandOutput;
 import dev.muster.engine.host.PidFile;
 import dev.muster.model.Bytes;
 import dev.muster.model.Digests;
+import dev.muster.support.ProcessId;
 import dev.muster.support.SafeFiles;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -84,8 +85,11 @@ final class NameServers {
     throw new IOException("no port is free for a name server on " + address);
   }
 
-  /** Ends the servers that {@link #portOf} was not asked for since the last call. */
-  void endOthers() throws IOException {
+  /**
+   * Ends the servers that {@link #portOf} was not asked for since the last call, and returns the
+   * rest.
+   */
+  List<ProcessId> endOthers() throws IOException {
     for (String file :
         requireNonNullElse(
             folder.toFile().list((_, each) -> each.endsWith(".conf")), new String[0])) {
@@ -95,7 +99,9 @@ final class NameServers {
         Files.delete(folder.resolve(file));
       }
     }
+    List<ProcessId> kept = wanted.stream().flatMap(name -> pidOf(name).process().stream()).toList();
     wanted.clear();
+    return kept;
   }
 
   private PidFile pidOf(String name) {

@@ -6,6 +6,7 @@ import dev.muster.engine.runtime.ContainerNetworks;
 import dev.muster.engine.runtime.NodeContext;
 import dev.muster.model.network.NetworkPlan;
 import dev.muster.model.network.Subnet;
+import dev.muster.support.ProcessId;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.HashMap;
@@ -13,6 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Brings the machine in line with a plan. Only one thread uses it. */
@@ -30,6 +32,8 @@ final class NetworkApplier {
   private final TunnelRoutes routes;
   private final TrackedConnections connections;
   private @Nullable Passages passages;
+  private int generation;
+  private List<ProcessId> daemons = List.of();
   private Set<String> deviceAddresses = Set.of();
   private @Nullable NetworkPlan configured;
 
@@ -66,10 +70,25 @@ final class NetworkApplier {
     return !guard.isUnsupported();
   }
 
+  /** Whether someone may have changed the rules, or a part has died. It starts no program. */
+  boolean isDisturbed() {
+    try {
+      return RulesetGeneration.read() != generation
+          || !device.exists()
+          || !daemons.stream().allMatch(ProcessId::isAlive);
+    } catch (IOException e) {
+      return true;
+    }
+  }
+
   /** With {@code verify}, it also looks for what others have changed. */
   void apply(NetworkPlan plan, List<LocalModule> modules, Map<String, Integer> mtus, boolean verify)
       throws IOException {
     boolean whole = verify || configured == null;
+    if (whole) {
+      // Read first, so that a change during this round leads to another.
+      generation = RulesetGeneration.read();
+    }
     Set<String> own = new HashSet<>(Passages.localAddresses(plan, node, modules));
     own.addAll(
         List.of(plan.addresses().host(), plan.addresses().probe(), plan.addresses().transit()));
@@ -131,7 +150,7 @@ final class NetworkApplier {
     if (last != null) {
       connections.forgetDatagrams(last, next);
     }
-    names.endOthers();
+    daemons = Stream.concat(names.endOthers().stream(), guard.process().stream()).toList();
     boolean gained = false;
     for (LocalModule module : modules) {
       for (ContainerNetworks.Bridge bridge : module.namedBridges()) {

@@ -1,18 +1,19 @@
 package dev.muster.engine.network;
 
+import static dev.muster.engine.network.Nft.chain;
+import static dev.muster.engine.network.Nft.quoted;
+import static dev.muster.engine.network.Nft.set;
+
 import dev.muster.engine.runtime.ContainerNetworks;
 import dev.muster.model.network.ModuleNetwork;
 import dev.muster.model.network.NetworkPeer;
 import dev.muster.model.network.NetworkPlan;
 import dev.muster.model.network.NodeAddresses;
 import dev.muster.model.network.PlannedFlow;
-import dev.muster.model.network.Subnet;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,21 +28,6 @@ final class NftRules {
 
   /** On a packet whose sender the table knows. */
   static final int KNOWN = 0x0200_0000;
-
-  /** What a limited org may not reach. Azure's metadata service has a public address. */
-  static final List<String> CLOSED =
-      List.of(
-          "0.0.0.0/8",
-          "10.0.0.0/8",
-          "100.64.0.0/10",
-          "127.0.0.0/8",
-          "168.63.129.16/32",
-          "169.254.0.0/16",
-          "172.16.0.0/12",
-          "192.0.0.0/24",
-          "192.168.0.0/16",
-          "198.18.0.0/15",
-          "224.0.0.0/3");
 
   private static final String IS_PERMITTED = "meta mark & " + PERMITTED + " != 0";
   private static final String IS_OURS = "ct mark & " + PERMITTED + " != 0";
@@ -96,41 +82,13 @@ final class NftRules {
                 Stream.of(judged, "oifname " + quoted(device) + " drop"), closed.stream()));
   }
 
-  /** The file may name a bridge, so anything that could end the string is replaced. */
-  static String quoted(String device) {
-    return '"' + device.replaceAll("[^\\w.*-]", "_") + '"';
-  }
-
-  /** Ranges that another contains are left out, since nftables refuses overlaps. */
-  static String set(Stream<String> ranges) {
-    List<Subnet> kept = new ArrayList<>();
-    ranges
-        .map(Subnet::of)
-        .sorted(Comparator.comparingLong(Subnet::first).thenComparingInt(Subnet::prefix))
-        .forEach(range -> {
-          if (kept.isEmpty() || !kept.getLast().contains(range)) {
-            kept.add(range);
-          }
-        });
-    return kept.isEmpty()
-        ? "0.0.0.0"
-        : kept.stream().map(Subnet::toString).collect(Collectors.joining(", ", "{ ", " }"));
-  }
-
-  static String closedUnless(ModuleNetwork.Limits limits) {
-    return "ip daddr " + set(CLOSED.stream()) + " ip daddr != " + set(limits.ranges().stream());
-  }
-
   private void verdicts() {
     add(
         "permit",
         null,
         Stream.of("ct state invalid drop", MAKE_OURS.strip(), mark(PERMITTED | KNOWN) + " accept"));
     add("known", null, Stream.of(mark(KNOWN)));
-    add(
-        "refuse",
-        null,
-        Stream.of("ct state invalid drop", "meta l4proto tcp reject with tcp reset", "reject"));
+    text.append(Nft.REFUSE);
   }
 
   /**
@@ -257,7 +215,7 @@ final class NftRules {
       LocalModule module = modules.get(index);
       ModuleNetwork.Limits limits = module.planned().limits();
       if (limits != null) {
-        limit(index, limits, hostPorts);
+        limit(index, LimitRules.of(limits, hostPorts));
         for (String name : module.devices()) {
           forward.add("iifname " + quoted(name) + " goto outside_" + index);
           input.add("iifname " + quoted(name) + " goto node_" + index);
@@ -283,49 +241,15 @@ final class NftRules {
                     + " == 0 goto refuse")));
   }
 
-  /** The first address counts, since Docker translates a published port to its container's. */
-  private void limit(
-      int index, ModuleNetwork.Limits limits, Function<String, Optional<String>> hostPorts) {
-    List<String> allowed =
-        new ArrayList<>(
-            List.of(
-                "ct direction reply accept",
-                "ct state related accept",
-                "ct original ip daddr " + set(limits.ranges().stream()) + " accept"));
-    limits
-        .hostPorts()
-        .forEach((host, ports) ->
-            hostPorts
-                .apply(host)
-                .ifPresent(address ->
-                    ports.forEach(port ->
-                        allowed.add(
-                            "meta l4proto tcp ct original ip daddr "
-                                + address
-                                + " ct original proto-dst "
-                                + port
-                                + " accept"))));
-    add(
-        "node_" + index,
-        null,
-        Stream.concat(
-            allowed.stream(),
-            Stream.of(
-                "icmpv6 type { nd-neighbor-solicit, nd-neighbor-advert } accept", "goto refuse")));
+  private void limit(int index, LimitRules limits) {
+    add("node_" + index, null, limits.input());
     add(
         "outside_" + index,
         null,
-        Stream.of(
-                modules.get(index).devices().stream()
-                    .map(name -> "oifname " + quoted(name) + " accept"),
-                allowed.stream(),
-                Stream.of(
-                    "ct status dnat goto refuse",
-                    "ip daddr "
-                        + set(Stream.concat(CLOSED.stream(), Stream.of(plan.range())))
-                        + " goto refuse",
-                    "ip6 daddr != 2000::/3 goto refuse"))
-            .flatMap(lines -> lines));
+        Stream.concat(
+            modules.get(index).devices().stream()
+                .map(name -> "oifname " + quoted(name) + " accept"),
+            limits.forward(plan.range())));
   }
 
   private Stream<String> bySender(String chains) {
@@ -355,11 +279,5 @@ final class NftRules {
 
   private void add(String name, @Nullable String hook, Stream<String> rules) {
     text.append(chain(name, hook, rules));
-  }
-
-  private static String chain(String name, @Nullable String hook, Stream<String> rules) {
-    return Stream.concat(
-            Stream.ofNullable(hook).map(it -> "type " + it + "; policy accept;"), rules)
-        .collect(Collectors.joining("\n    ", "  chain " + name + " {\n    ", "\n  }\n"));
   }
 }

@@ -48,7 +48,7 @@ record Passages(List<Passage> fromTunnel, List<Passage> fromHost, List<List<Pass
       String outward =
           module.docker().bridges().stream()
               .filter(ContainerNetworks.Bridge::internal)
-              .map(bridge -> "iifname != " + NftRules.quoted(bridge.device()) + " ")
+              .map(bridge -> "iifname != " + Nft.quoted(bridge.device()) + " ")
               .collect(Collectors.joining());
       own.addAll(
           builder.toProviders(
@@ -58,7 +58,10 @@ record Passages(List<Passage> fromTunnel, List<Passage> fromHost, List<List<Pass
         // A container that Muster gave no resolver asks the machine's, which may be in a closed
         // range.
         String match =
-            outward + NftRules.closedUnless(limits) + " meta l4proto { tcp, udp } th dport " + DNS;
+            outward
+                + LimitRules.closedUnless(limits)
+                + " meta l4proto { tcp, udp } th dport "
+                + DNS;
         own.add(
             new Passage(
                 match,
@@ -104,7 +107,7 @@ record Passages(List<Passage> fromTunnel, List<Passage> fromHost, List<List<Pass
       List<Passage> passages = new ArrayList<>();
       for (ContainerNetworks.Bridge bridge : module.namedBridges()) {
         Subnet subnet = Subnet.of(bridge.subnet());
-        String from = "iifname " + NftRules.quoted(bridge.device()) + " ";
+        String from = "iifname " + Nft.quoted(bridge.device()) + " ";
         for (ServiceTargets service : module.services()) {
           if (service.names().names().containsKey(bridge.network())) {
             String address = addresses.address(subnet, service.service());
@@ -156,7 +159,7 @@ record Passages(List<Passage> fromTunnel, List<Passage> fromHost, List<List<Pass
           .stream()
           .map(flows -> {
             PlannedFlow first = flows.getFirst();
-            String sources = NftRules.set(flows.stream().flatMap(each -> each.sources().stream()));
+            String sources = Nft.set(flows.stream().flatMap(each -> each.sources().stream()));
             return toReplicas(
                 Passage.toPort(first.ingress(), first.flow().port()) + " ip saddr " + sources,
                 first.ingress(),

@@ -1,15 +1,11 @@
 package dev.muster.engine.network;
 
-import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.muster.model.network.Subnet;
-import dev.muster.support.LibcFunction;
 import java.io.IOException;
 import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.net.InetAddress;
@@ -40,39 +36,19 @@ final class Pinger implements AutoCloseable {
   private static final int POLLIN = 1;
   private static final int BUFFER_BYTES = 2048;
 
-  private static final LibcFunction SOCKET =
-      function("socket", FunctionDescriptor.of(JAVA_INT, JAVA_INT, JAVA_INT, JAVA_INT));
-  private static final LibcFunction BIND =
-      function("bind", FunctionDescriptor.of(JAVA_INT, JAVA_INT, ADDRESS, JAVA_INT));
-  private static final LibcFunction SET_OPTION =
-      function(
-          "setsockopt",
-          FunctionDescriptor.of(JAVA_INT, JAVA_INT, JAVA_INT, JAVA_INT, ADDRESS, JAVA_INT));
-  private static final LibcFunction SEND =
-      function(
-          "sendto",
-          FunctionDescriptor.of(
-              JAVA_INT, JAVA_INT, ADDRESS, JAVA_LONG, JAVA_INT, ADDRESS, JAVA_INT));
-  private static final LibcFunction READ =
-      function("read", FunctionDescriptor.of(JAVA_INT, JAVA_INT, ADDRESS, JAVA_LONG));
-  private static final LibcFunction POLL =
-      function("poll", FunctionDescriptor.of(JAVA_INT, ADDRESS, JAVA_LONG, JAVA_INT));
-  private static final LibcFunction CLOSE =
-      function("close", FunctionDescriptor.of(JAVA_INT, JAVA_INT));
-
   private final Arena arena = Arena.ofConfined();
   private final MemorySegment buffer = arena.allocate(BUFFER_BYTES);
   private final MemorySegment address = arena.allocate(SOCKADDR_BYTES);
   private final MemorySegment polled = arena.allocate(JAVA_INT, 2);
-  private final int socket = SOCKET.call(AF_INET, RAW_NONBLOCKING, ICMP);
+  private final int socket = Libc.SOCKET.call(AF_INET, RAW_NONBLOCKING, ICMP);
   private final long token = new SecureRandom().nextLong();
 
   Pinger() throws IOException {}
 
   /** The round trip of each echo that is answered in time. */
   Map<Echo, Duration> ping(String from, List<Echo> echoes, Duration timeout) throws IOException {
-    BIND.call(socket, socketAddress(from), SOCKADDR_BYTES);
-    SET_OPTION.call(
+    Libc.BIND.call(socket, socketAddress(from), SOCKADDR_BYTES);
+    Libc.SET_OPTION.call(
         socket, 0, IP_MTU_DISCOVER, arena.allocateFrom(JAVA_INT, IP_PMTUDISC_PROBE), Integer.BYTES);
     Map<Echo, Duration> answered = new HashMap<>();
     for (Echo echo : echoes) {
@@ -88,7 +64,7 @@ final class Pinger implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    CLOSE.call(socket);
+    Libc.CLOSE.call(socket);
     arena.close();
   }
 
@@ -107,15 +83,15 @@ final class Pinger implements AutoCloseable {
     packet.putChar(2, (char) ~sum);
     buffer.copyFrom(MemorySegment.ofArray(packet.array()));
     // One that cannot be sent, as to a peer with no endpoint, is one that gets no answer.
-    SEND.attempt(
+    Libc.SEND.attempt(
         socket, buffer, (long) packet.capacity(), 0, socketAddress(echo.address()), SOCKADDR_BYTES);
   }
 
   private void receive(Map<Echo, Duration> answered, int waitMillis) throws IOException {
     polled.setAtIndex(JAVA_INT, 0, socket);
     polled.set(ValueLayout.JAVA_SHORT, Integer.BYTES, (short) POLLIN);
-    POLL.attempt(polled, 1L, waitMillis);
-    for (int size; (size = READ.attempt(socket, buffer, (long) BUFFER_BYTES)) > 0; ) {
+    Libc.POLL.attempt(polled, 1L, waitMillis);
+    for (int size; (size = Libc.READ.attempt(socket, buffer, (long) BUFFER_BYTES)) > 0; ) {
       ByteBuffer packet = ByteBuffer.wrap(buffer.asSlice(0, size).toArray(JAVA_BYTE));
       if (size >= IP_HEADER + 24
           && packet.get(IP_HEADER) == 0
@@ -135,9 +111,5 @@ final class Pinger implements AutoCloseable {
         .putShort(0, (short) AF_INET)
         .put(4, InetAddress.ofLiteral(ip).getAddress());
     return address;
-  }
-
-  private static LibcFunction function(String name, FunctionDescriptor type) {
-    return new LibcFunction(name, "a raw socket for pings failed in " + name, type);
   }
 }

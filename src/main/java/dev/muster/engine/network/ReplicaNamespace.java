@@ -50,8 +50,6 @@ record ReplicaNamespace(long pid) {
           Linker.Option.firstVariadicArg(2));
   private static final LibcFunction ENTER =
       new LibcFunction("setns", FAILURE, FunctionDescriptor.of(JAVA_INT, JAVA_INT, JAVA_INT));
-  private static final LibcFunction CLOSE =
-      new LibcFunction("close", FAILURE, FunctionDescriptor.of(JAVA_INT, JAVA_INT));
 
   @SuppressWarnings("BanJNDI") // Reading attributes from DNS makes no object of them.
   Optional<String> lookUp(String name, Duration timeout) throws IOException {
@@ -130,7 +128,7 @@ record ReplicaNamespace(long pid) {
             try {
               ENTER.call(descriptor, CLONE_NEWNET);
             } finally {
-              CLOSE.call(descriptor);
+              Libc.CLOSE.call(descriptor);
             }
           }
           return work.call();

@@ -8,6 +8,7 @@ final class RuleTable {
   private final String table;
   private String applied = "";
   private String listed = "";
+  private boolean removed;
 
   RuleTable(NetworkTools tools, String name) {
     this.tools = tools;
@@ -18,6 +19,7 @@ final class RuleTable {
   void apply(String chains, boolean verify) throws IOException {
     if (!chains.equals(applied) || (verify && !list().equals(listed))) {
       applied = "";
+      removed = false;
       // Deleting the table would unhook its chains for a moment.
       tools.feed(
           table + "\nflush " + table + "\n" + table + " {\n" + chains + "}\n", "nft", "-f", "-");
@@ -27,8 +29,12 @@ final class RuleTable {
   }
 
   void remove() throws IOException {
+    if (removed) {
+      return;
+    }
     applied = "";
     tools.feed(table + "\ndelete " + table + "\n", "nft", "-f", "-");
+    removed = true;
   }
 
   private String list() throws IOException {

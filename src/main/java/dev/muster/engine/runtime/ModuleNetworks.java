@@ -4,14 +4,26 @@ import dev.muster.model.Digests;
 import dev.muster.model.ResourceOwner;
 import dev.muster.model.network.ModuleNetwork;
 import dev.muster.model.network.Subnet;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 
-/** What a container runtime needs of the private network. No method blocks. */
+/** What a container runtime needs of the private network. */
 public interface ModuleNetworks {
   /** All of an assignment's bridges begin with this, so its rules can precede them. */
   static String bridgePrefix(ResourceOwner owner) {
     return "mu" + Digests.ofParts(owner.toString()).substring(0, 9);
   }
+
+  /**
+   * A build of a limited org.
+   *
+   * @param device Docker's default bridge
+   * @param containers the addresses of those that are on it already
+   * @param ranges the private ones that the org may reach
+   */
+  record LimitedBuild(String device, List<String> containers, List<String> ranges) {}
 
   /** Empty on a node that is no member. */
   Optional<ModuleNetwork> of(ResourceOwner owner);
@@ -21,4 +33,7 @@ public interface ModuleNetworks {
 
   /** Says that a container has started which the engine does not observe. */
   void refresh();
+
+  /** Limits what the build reaches, until the result is closed. A node that is no member cannot. */
+  Closeable limit(LimitedBuild build) throws IOException;
 }

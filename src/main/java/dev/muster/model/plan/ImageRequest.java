@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param sshAgents the sockets of the SSH agents that the build uses, by id, where they are on this
  *     node
  * @param confined whether the module's org is denied access to the host
+ * @param networks the private ranges that a confined build may reach
  * @param counterpart the service's image on nodes of another platform, if that is resolved
  */
 public record ImageRequest(
@@ -29,4 +30,5 @@ public record ImageRequest(
     SortedMap<String, Bytes> secrets,
     SortedMap<String, String> sshAgents,
     boolean confined,
+    List<String> networks,
     @Nullable ResolvedImage counterpart) {}

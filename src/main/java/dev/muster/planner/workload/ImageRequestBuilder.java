@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.muster.compose.render.TemplateEntryKeys;
 import dev.muster.model.Bytes;
 import dev.muster.model.ResourceOwner;
+import dev.muster.model.access.Org;
 import dev.muster.model.plan.ImageRequest;
 import dev.muster.model.spec.ImageSource;
 import dev.muster.model.spec.ServiceSpec;
@@ -24,7 +25,7 @@ public final class ImageRequestBuilder {
       ModulePlanningContext context, DeploymentInputs inputs, String node, boolean forcePull) {
     ModuleVersion version = context.version(inputs.version());
     ResourceOwner owner = context.owner(node);
-    boolean confined = !context.meshView().org(owner.module().org()).allowHost();
+    Org org = context.meshView().org(owner.module().org());
     List<ImageRequest> requests = new ArrayList<>();
     for (ServiceSpec service : SharedImageReferences.toResolve(context.renderer().spec(inputs))) {
       ImageSource source = requireNonNull(service.image());
@@ -55,7 +56,8 @@ public final class ImageRequestBuilder {
               version.logins(),
               secrets,
               agents,
-              confined,
+              !org.allowHost(),
+              org.networks(),
               inputs.images().any(service.name()).orElse(null)));
     }
     return requests;

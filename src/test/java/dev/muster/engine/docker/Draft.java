@@ -79,6 +79,7 @@ public record Draft(ResourceOwner owner, LoadedModule loaded, ModuleSpec spec) {
         loaded.secrets(),
         agents,
         confined,
+        List.of(),
         null);
   }
 

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.muster.system.Muster;
 import dev.muster.testbed.DockerHost;
+import dev.muster.testbed.TestImages;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -160,6 +161,22 @@ class OpenNetworkIT {
                 .expect(1)
                 .out())
         .contains("muster org set acme --allow-network 192.168.77.9/32");
+
+    muster.write(
+        "built-" + node + "/Dockerfile",
+        "FROM "
+            + TestImages.BUSYBOX
+            + Stream.of("203.0.113.9:9000", closed[0], closed[2])
+                .map(target -> "\nRUN " + ask(target) + " >>/seen || echo closed >>/seen")
+                .collect(Collectors.joining()));
+    up(
+        "built-" + node,
+        "other",
+        node,
+        "services: {app: {build: ., command: [sleep, '999'], init: true, deploy: {update_config: {monitor: 0s}}}}");
+    assertThat(in(new Caller("other", "built-" + node, "app"), "cat /seen"))
+        .as("in a build")
+        .isEqualTo("host\nclosed\nclosed");
 
     muster.ok("org", "set", "acme", "--allow-network", "192.168.77.0/24");
     eventually().until(() -> in(acme, ask(closed[0])).startsWith("host"));

@@ -17,6 +17,7 @@ import dev.muster.model.network.NetworkStatus;
 import dev.muster.model.network.Subnet;
 import dev.muster.model.plan.ServicePlan;
 import dev.muster.model.report.DoctorFinding;
+import java.io.Closeable;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,6 +42,11 @@ public final class FakeNetwork implements NodeNetwork {
 
         @Override
         public void refresh() {}
+
+        @Override
+        public Closeable limit(LimitedBuild build) {
+          return () -> {};
+        }
       };
 
   public volatile Problem obstacle;

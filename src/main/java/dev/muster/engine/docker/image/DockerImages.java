@@ -1,6 +1,11 @@
 package dev.muster.engine.docker.image;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.DOCKER_ADDRESS;
+import static dev.muster.model.ProblemCode.DOCKER_TIMEOUT;
+import static dev.muster.model.ProblemCode.DOCKER_TOO_OLD;
+import static dev.muster.model.ProblemCode.DOCKER_UNREACHABLE;
+import static dev.muster.model.ProblemCode.IMAGE_GONE;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -11,6 +16,7 @@ import dev.muster.engine.docker.watch.DockerErrorTranslator;
 import dev.muster.engine.docker.wire.ImageDetails;
 import dev.muster.engine.runtime.BundleSource;
 import dev.muster.engine.runtime.ImageProvider;
+import dev.muster.engine.runtime.ModuleNetworks;
 import dev.muster.engine.runtime.NodeContext;
 import dev.muster.model.Problem;
 import dev.muster.model.ProblemException;
@@ -53,7 +59,8 @@ public final class DockerImages implements ImageProvider {
   private final ImageExports exports;
   private final PresentLayerFinder layers;
 
-  public DockerImages(DockerApi api, DockerErrorTranslator docker, NodeContext node) {
+  public DockerImages(
+      DockerApi api, DockerErrorTranslator docker, NodeContext node, ModuleNetworks network) {
     this.api = api;
     this.docker = docker;
     local = new DockerImageClient(api);
@@ -71,7 +78,13 @@ public final class DockerImages implements ImageProvider {
     tags = new TagHistory(local, state.resolve("image-tags"));
     builds =
         new ImageBuilds(
-            api, local, builtImages, tags, new BaseImagePuller(local, pulls, access), node);
+            api,
+            local,
+            builtImages,
+            tags,
+            new BaseImagePuller(local, pulls, access),
+            node,
+            network);
   }
 
   /**

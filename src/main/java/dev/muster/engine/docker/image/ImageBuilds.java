@@ -1,14 +1,19 @@
 package dev.muster.engine.docker.image;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.BUILD_FAILED;
+import static dev.muster.model.ProblemCode.LEGACY_BUILDER;
+import static dev.muster.model.ProblemCode.SSH_AGENT_MISSING;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.muster.engine.docker.api.ApiVersion;
 import dev.muster.engine.docker.api.DockerApi;
 import dev.muster.engine.docker.api.OutputTail;
+import dev.muster.engine.docker.network.BridgeGatewayFinder;
 import dev.muster.engine.docker.wire.ImageDetails;
 import dev.muster.engine.runtime.BundleSource;
+import dev.muster.engine.runtime.ModuleNetworks;
 import dev.muster.engine.runtime.NodeContext;
 import dev.muster.model.Digests;
 import dev.muster.model.Problem;
@@ -20,6 +25,7 @@ import dev.muster.support.Dockerfile;
 import dev.muster.support.Failures;
 import dev.muster.support.Json;
 import dev.muster.support.SafeFiles;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -43,6 +49,7 @@ final class ImageBuilds {
   private final DockerCli client;
   private final LegacyBuilder legacy;
   private final Path scratch;
+  private final ModuleNetworks network;
   final BuildContextMirrors contexts;
   private boolean cleaned;
 
@@ -52,7 +59,9 @@ final class ImageBuilds {
       BuiltImages builtImages,
       TagHistory history,
       BaseImagePuller baseImages,
-      NodeContext node) {
+      NodeContext node,
+      ModuleNetworks network) {
+    this.network = network;
     this.api = api;
     this.local = local;
     this.builtImages = builtImages;
@@ -169,10 +178,13 @@ final class ImageBuilds {
               && hasBuildKit
               && api.engine().version().has(ApiVersion.Feature.SOURCE_POLICY);
       baseImages.prepare(job, withPolicy, progress);
-      if (hasBuildKit) {
-        new BuildKitBuilder(client).build(job, draft, withPolicy);
+      String id;
+      try (Closeable _ = limitNetwork(request)) {
+        if (hasBuildKit) {
+          new BuildKitBuilder(client).build(job, draft, withPolicy);
+        }
+        id = hasBuildKit ? local.require(draft.toString()).id() : legacy.build(job);
       }
-      String id = hasBuildKit ? local.require(draft.toString()).id() : legacy.build(job);
       baseImages.claim(job);
       // This also removes the draft name.
       builtImages.put(request, id, name(request, build, built, bases));
@@ -180,6 +192,14 @@ final class ImageBuilds {
     } finally {
       SafeFiles.deleteTree(folder);
     }
+  }
+
+  private Closeable limitNetwork(ImageRequest request) throws IOException {
+    Optional<ModuleNetworks.LimitedBuild> build =
+        request.confined()
+            ? BridgeGatewayFinder.forBuild(api, request.networks())
+            : Optional.empty();
+    return build.isPresent() ? network.limit(build.get()) : () -> {};
   }
 
   /** The first call also removes the folders left by an engine that was killed. */

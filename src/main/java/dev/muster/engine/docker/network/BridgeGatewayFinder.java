@@ -2,11 +2,18 @@ package dev.muster.engine.docker.network;
 
 import dev.muster.engine.docker.api.DockerApi;
 import dev.muster.engine.docker.api.DockerCall;
+import dev.muster.engine.docker.wire.ContainerDetails;
+import dev.muster.engine.docker.wire.ContainerSummary;
 import dev.muster.engine.docker.wire.Network;
+import dev.muster.engine.runtime.ModuleNetworks;
 import dev.muster.engine.runtime.RuntimeHostLocation;
+import dev.muster.model.network.Subnet;
 import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Finds an address of this machine that containers reach from any network that is not internal. */
 public final class BridgeGatewayFinder {
@@ -28,5 +35,19 @@ public final class BridgeGatewayFinder {
             .map(InetAddress::getHostAddress)
             .findFirst()
             .orElse(null));
+  }
+
+  /** Empty where Docker has no default bridge, so that a build has no network. */
+  public static Optional<ModuleNetworks.LimitedBuild> forBuild(DockerApi api, List<String> ranges) {
+    return api.find(DockerCall.get("networks", "bridge"), Network.class)
+        .map(bridge ->
+            new ModuleNetworks.LimitedBuild(
+                ContainerAddressFinder.bridgeName(bridge),
+                api.list(DockerCall.get("containers/json"), ContainerSummary[].class).stream()
+                    .flatMap(container -> Stream.ofNullable(container.networks().get("bridge")))
+                    .map(ContainerDetails.Joined::ipAddress)
+                    .filter(Subnet::isAddress)
+                    .toList(),
+                ranges));
   }
 }
