@@ -15,6 +15,7 @@ import dev.muster.sim.invariant.NoStartOnOtherData;
 import dev.muster.sim.invariant.PasswordsAgree;
 import dev.muster.sim.invariant.PauseHolds;
 import dev.muster.sim.invariant.PlansOnlyAdvance;
+import dev.muster.sim.invariant.ProvidersAreReached;
 import dev.muster.sim.invariant.RestoreTakesNothingBack;
 import dev.muster.sim.invariant.SettingsAreKept;
 import dev.muster.sim.invariant.StatefulStaysPut;
@@ -72,6 +73,7 @@ final class Simulation {
             new FilesAreCurrent(rig, site, folders),
             new NoStartFromOldFiles(rig, site),
             new DamageStaysSmall(rig),
+            new ProvidersAreReached(rig, site),
             new VerdictIsOwn(rig, site),
             new PauseHolds(rig, site),
             new Convergence(rig, site))
