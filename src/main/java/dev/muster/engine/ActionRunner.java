@@ -66,7 +66,7 @@ record ActionRunner(
     switch (action) {
       case Action.Prepare prepare -> preparer.prepare(prepare.workload());
       case Action.Create create -> create(placed(create.launch()));
-      case Action.Start start -> launch(start.launch(), start.repair());
+      case Action.Start start -> launch(start);
       case Action.GiveName name ->
           runtimes.of(name.launch().service().shape().runtime()).giveName(name.launch());
       case Action.Deliver files ->
@@ -100,11 +100,11 @@ record ActionRunner(
     runtimes.of(launch.service().shape().runtime()).create(launch);
   }
 
-  private void launch(ReplicaStartRequest unplaced, boolean repair) {
-    ReplicaStartRequest launch = placed(unplaced);
+  private void launch(Action.Start start) {
+    ReplicaStartRequest launch = placed(start.launch());
     ResourceOwner owner = launch.owner();
     ServicePlan service = launch.service();
-    if (repair) {
+    if (start.repair()) {
       preparer.repair(new ModuleWorkload(owner, new TreeMap<>(Map.of(service.name(), service))));
     }
     boolean mounts = !DataMount.of(service).isEmpty();
@@ -113,7 +113,7 @@ record ActionRunner(
       create(launch);
     }
     data.requireData(owner, service);
-    runtimes.network().awaitRules(owner, service);
+    runtimes.network().awaitRules(owner, service, start.proven());
     runtimes.of(service.shape().runtime()).start(launch);
     if (mounts) {
       // Docker makes a bind's missing source only now.

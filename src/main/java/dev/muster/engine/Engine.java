@@ -254,8 +254,7 @@ public final class Engine {
 
   private long maintain(AssignmentRuntimeState assignment, ReconcileResult decision, long now) {
     long due = decision.wakeAt();
-    Optional.ofNullable(decision.targets())
-        .ifPresent(targets -> runtimes.network().keep(assignment.owner(), targets));
+
     if (decision.health().unknown() == null) {
       due =
           Math.min(
@@ -317,6 +316,8 @@ public final class Engine {
     ReconcileResult decision = assignment.decide(observed, traffic, prober, now);
     commands.step(demands.of(owner), assignment.orders(), decision.memory(), observed, now);
     assignments.saveMemory(assignment);
+    Optional.ofNullable(decision.targets())
+        .ifPresent(targets -> runtimes.network().keep(owner, targets));
     decision.actions().forEach(action -> assignment.track(actions.start(action)));
     return decision;
   }

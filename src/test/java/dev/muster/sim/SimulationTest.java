@@ -70,6 +70,7 @@ class SimulationTest {
           "checked a dropped database",
           "checked a password",
           "checked a login",
+          "checked a flow",
           "checked a takeback",
           "node files put back",
           "checked a damaged module",

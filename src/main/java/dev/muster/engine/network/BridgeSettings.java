@@ -1,21 +1,22 @@
 package dev.muster.engine.network;
 
+import dev.muster.engine.runtime.ContainerNetworks;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/**
- * Makes a named network's bridge answer for its services' addresses, and translate what it passes.
- */
+/** Makes a bridge translate what it passes and, for a named network, answer for its services. */
 record BridgeSettings(NetworkTools tools) {
   private static final Path BRIDGE = Path.of("/proc/sys/net/bridge");
   private static final Path IPV4 = Path.of("/proc/sys/net/ipv4");
 
   /** Returns whether the bridge was new. */
-  boolean apply(String device) throws IOException {
-    Path proxyArp = IPV4.resolve("conf").resolve(device).resolve("proxy_arp");
-    if (!Files.exists(proxyArp) || isOn(proxyArp)) {
+  boolean apply(ContainerNetworks.Bridge bridge) throws IOException {
+    String device = bridge.device();
+    Path delay = IPV4.resolve("neigh").resolve(device).resolve("proxy_delay");
+    // The delay is set last, and so shows that all has been.
+    if (!Files.exists(delay) || Files.readAllLines(delay).equals(List.of("0"))) {
       return false;
     }
     if (!Files.exists(BRIDGE)) {
@@ -28,12 +29,10 @@ record BridgeSettings(NetworkTools tools) {
     }
     // A replica answers its caller across the bridge, and that answer has to be translated back.
     tools.run("ip", "link", "set", device, "type", "bridge", "nf_call_iptables", "1");
-    Files.writeString(IPV4.resolve("neigh").resolve(device).resolve("proxy_delay"), "0");
-    Files.writeString(proxyArp, "1");
+    if (bridge.named()) {
+      Files.writeString(IPV4.resolve("conf").resolve(device).resolve("proxy_arp"), "1");
+    }
+    Files.writeString(delay, "0");
     return true;
-  }
-
-  private static boolean isOn(Path setting) throws IOException {
-    return Files.readAllLines(setting).equals(List.of("1"));
   }
 }

@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -16,7 +17,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells when a replica that gets no new connections may be stopped. */
 final class DrainTracker {
-  /** Rules that cannot be changed hold a replica up for no longer than this. */
+  /**
+   * While the rules cannot be changed, a replica stays. Only one with no successor goes, after
+   * this.
+   */
   private static final Duration RULES_TIMEOUT = Duration.ofSeconds(5);
 
   /** {@code addresses} is null until the rules no longer lead to the replica. */
@@ -24,6 +28,7 @@ final class DrainTracker {
       ResourceOwner owner,
       String container,
       long since,
+      boolean last,
       Duration patience,
       @Nullable List<String> addresses) {}
 
@@ -34,18 +39,21 @@ final class DrainTracker {
     Set<String> kept = idsOf(after);
     draining.keySet().removeAll(kept);
     for (ServiceTargets service : before) {
-      Duration patience =
-          after.stream()
-              .filter(each -> each.service().equals(service.service()))
-              .map(ServiceTargets::patience)
-              .findFirst()
-              .orElse(Duration.ZERO);
+      Optional<ServiceTargets> successor =
+          after.stream().filter(each -> each.service().equals(service.service())).findFirst();
+      Duration patience = successor.map(ServiceTargets::patience).orElse(Duration.ZERO);
       service.replicas().stream()
           .filter(replica -> !kept.contains(replica.id()))
           .forEach(replica ->
               draining.put(
                   replica.id(),
-                  new Draining(owner, replica.container(), System.nanoTime(), patience, null)));
+                  new Draining(
+                      owner,
+                      replica.container(),
+                      System.nanoTime(),
+                      successor.map(each -> each.replicas().isEmpty()).orElse(true),
+                      patience,
+                      null)));
     }
   }
 
@@ -61,6 +69,10 @@ final class DrainTracker {
 
   /** Notes that the rules now lead only to these modules' replicas. */
   synchronized void applied(List<LocalModule> modules) {
+    draining
+        .values()
+        .removeIf(
+            each -> modules.stream().noneMatch(module -> module.owner().equals(each.owner())));
     for (LocalModule module : modules) {
       Set<String> targets = idsOf(module.services());
       draining.replaceAll((id, each) ->
@@ -70,6 +82,7 @@ final class DrainTracker {
                   each.owner(),
                   each.container(),
                   each.since(),
+                  each.last(),
                   each.patience(),
                   module.docker().endpointsOf(each.container()).stream()
                       .map(ContainerNetworks.Endpoint::address)
@@ -93,7 +106,7 @@ final class DrainTracker {
           Duration waited = Duration.ofNanos(System.nanoTime() - each.since());
           List<String> addresses = each.addresses();
           return addresses == null
-              ? waited.compareTo(RULES_TIMEOUT) > 0
+              ? each.last() && waited.compareTo(RULES_TIMEOUT) > 0
               : waited.compareTo(each.patience()) >= 0 || Collections.disjoint(addresses, busy);
         });
   }

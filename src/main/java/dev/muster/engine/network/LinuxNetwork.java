@@ -2,7 +2,6 @@ package dev.muster.engine.network;
 
 import static dev.muster.model.ProblemCode.NETWORK_BROKEN;
 
-import dev.muster.engine.host.HostRoutes;
 import dev.muster.engine.runtime.ContainerNetworks;
 import dev.muster.engine.runtime.ModuleNetworks;
 import dev.muster.engine.runtime.NodeContext;
@@ -21,14 +20,11 @@ import dev.muster.model.network.Subnet;
 import dev.muster.model.plan.ServicePlan;
 import dev.muster.model.report.DoctorFinding;
 import dev.muster.support.Failures;
-import dev.muster.support.ProcessId;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
@@ -58,13 +54,13 @@ public final class LinuxNetwork implements NodeNetwork, ModuleNetworks, AutoClos
   private static final Duration RETRY_INTERVAL = Duration.ofSeconds(2);
   private static final Duration DRAIN_INTERVAL = Duration.ofMillis(100);
   private static final Duration RULES_TIMEOUT = Duration.ofMinutes(1);
-  private static final int MOST_ROUTES = 256;
 
   /** The result of the last round that succeeded. */
-  record Applied(NetworkPlan plan, List<LocalModule> modules) {}
+  record Applied(
+      NetworkPlan plan, List<LocalModule> modules, Map<ResourceOwner, String> failures) {}
 
   private final String node;
-  private final String machine;
+  private final NetworkReports reports;
   private final NetworkTools tools;
   private final NodeKeys keys;
   private final WireGuardDevice device;
@@ -87,10 +83,6 @@ public final class LinuxNetwork implements NodeNetwork, ModuleNetworks, AutoClos
   public LinuxNetwork(NodeContext context, Runnable onChange) throws IOException {
     this.onChange = onChange;
     node = context.node();
-    machine =
-        Digests.ofParts(
-                ProcessId.bootId(), Files.readSymbolicLink(Path.of("/proc/self/ns/net")).toString())
-            .substring(0, 16);
     tools = new NetworkTools(context.environment());
     keys = new NodeKeys(context.stateDir().resolve("keys"), tools);
     EndpointResolver endpoints = new EndpointResolver(this::refresh);
@@ -105,10 +97,11 @@ public final class LinuxNetwork implements NodeNetwork, ModuleNetworks, AutoClos
     applier = new NetworkApplier(context, tools, device, keys, addresses, endpoints);
     builds = new BuildLimits(tools, "muster_" + device.name());
     monitor = new PathMonitor(device, endpoints, this::refresh);
+    reports = new NetworkReports(tools, keys, device, monitor);
     planFile = new StateFile<>(context.stateDir().resolve("plan.json"), NetworkPlan.class);
     plan = planFile.read().orElse(null);
     // The last engine's flows are still in force, or soon will be again.
-    report = reportOf(plan, plan, obstacle(false), null);
+    report = reports.of(plan, plan, reports.obstacle(plan, false), null);
   }
 
   public void start(ContainerNetworks.Source containers) {
@@ -144,11 +137,14 @@ public final class LinuxNetwork implements NodeNetwork, ModuleNetworks, AutoClos
     NetworkPlan current = plan;
     return current == null || current.of(owner).isEmpty()
         ? Use.NONE
-        : new Use(current.addresses().host(), drains.inUse(owner, modules.targetsOf(owner)));
+        : new Use(
+            current.addresses().host(),
+            drains.inUse(owner, modules.targetsOf(owner)),
+            failureOf(owner).orElse(null));
   }
 
   @Override
-  public void awaitRules(ResourceOwner owner, ServicePlan service) {
+  public void awaitRules(ResourceOwner owner, ServicePlan service, boolean restart) {
     if (plan == null) {
       return;
     }
@@ -158,15 +154,14 @@ public final class LinuxNetwork implements NodeNetwork, ModuleNetworks, AutoClos
     refresh();
     Optional<Problem> late = Optional.of(broken("its rules were not applied in time"));
     try {
-      round
-          .completeOnTimeout(late, RULES_TIMEOUT.toSeconds(), TimeUnit.SECONDS)
-          .get()
-          .ifPresent(problem -> {
-            // Older rules that know the module are enough to restart a replica.
-            if (!isInForce(owner) || modules.targetsOf(owner).isEmpty()) {
-              throw problem.exception();
-            }
-          });
+      Optional<Problem> trouble =
+          round
+              .completeOnTimeout(late, RULES_TIMEOUT.toSeconds(), TimeUnit.SECONDS)
+              .get()
+              .or(() -> failureOf(owner));
+      if (trouble.isPresent() && !(restart && isInForce(owner))) {
+        throw trouble.get().exception();
+      }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw Failures.cannot("wait for the private network", e);
@@ -261,12 +256,12 @@ public final class LinuxNetwork implements NodeNetwork, ModuleNetworks, AutoClos
             System.nanoTime() - verifiedAt
                     >= (isSettled() ? VERIFY_INTERVAL : RETRY_INTERVAL).toNanos()
                 || (applied != null && report.trouble() == null && applier.isDisturbed());
-        NetworkReport before = report;
+        List<Object> before = outcome();
         if (woken || verify) {
           round(containers, verify);
         }
         verifiedAt = verify ? System.nanoTime() : verifiedAt;
-        if (releaseDrained() || !report.equals(before)) {
+        if (releaseDrained() || !outcome().equals(before)) {
           onChange.run();
         }
         long pause = (drains.size() > 0 ? DRAIN_INTERVAL : WATCH_INTERVAL).toNanos();
@@ -278,18 +273,24 @@ public final class LinuxNetwork implements NodeNetwork, ModuleNetworks, AutoClos
     }
   }
 
+  private List<Object> outcome() {
+    return List.of(report, Optional.ofNullable(applied).map(Applied::failures));
+  }
+
   private boolean isSettled() {
     Applied last = applied;
     return report.trouble() == null
         && report.paths().stream().allMatch(NetworkPath::isUp)
-        && (last == null || last.modules().stream().allMatch(LocalModule::knowsAllAddresses));
+        && (last == null
+            || (last.failures().isEmpty()
+                && last.modules().stream().allMatch(LocalModule::knowsAllAddresses)));
   }
 
   private void round(ContainerNetworks.Source containers, boolean verify) {
     List<CompletableFuture<Optional<Problem>>> served =
         Stream.generate(waiting::poll).takeWhile(Objects::nonNull).toList();
     NetworkPlan current = plan;
-    Problem obstacle = obstacle(containers.areElsewhere());
+    Problem obstacle = reports.obstacle(current, containers.areElsewhere());
     Problem trouble = null;
     try {
       if (current != null && verify) {
@@ -313,7 +314,7 @@ public final class LinuxNetwork implements NodeNetwork, ModuleNetworks, AutoClos
       }
     }
     report =
-        reportOf(
+        reports.of(
             current,
             trouble == null
                 ? current
@@ -328,12 +329,13 @@ public final class LinuxNetwork implements NodeNetwork, ModuleNetworks, AutoClos
       throws IOException {
     keys.follow(current);
     List<LocalModule> local = modules.of(current, containers::networks);
+    Map<ResourceOwner, String> failures;
     try {
-      applier.apply(current, local, monitor.mtus(), verify);
+      failures = applier.apply(current, local, monitor.mtus(), verify);
     } finally {
       monitor.follow(current);
     }
-    applied = new Applied(current, local);
+    applied = new Applied(current, local, failures);
     drains.applied(local);
     addresses.keepOnly(local);
   }
@@ -350,56 +352,13 @@ public final class LinuxNetwork implements NodeNetwork, ModuleNetworks, AutoClos
     return drains.size() < before;
   }
 
-  private @Nullable Problem obstacle(boolean containersElsewhere) {
-    try {
-      Optional<Problem> obstacle =
-          tools
-              .obstacle()
-              .or(() ->
-                  containersElsewhere
-                      ? NetworkTools.cannot(
-                          "its Docker is rootless, or on another machine",
-                          "Use a Docker that runs as root there.")
-                      : Optional.empty());
-      if (obstacle.isEmpty()) {
-        keys.follow(plan);
-      }
-      return obstacle.orElse(null);
-    } catch (IOException e) {
-      return NetworkTools.cannot(Failures.reason(e), "See its log.").orElseThrow();
-    }
-  }
-
-  private NetworkReport reportOf(
-      @Nullable NetworkPlan current,
-      @Nullable NetworkPlan inForce,
-      @Nullable Problem obstacle,
-      @Nullable Problem trouble) {
-    return new NetworkReport(
-        machine,
-        obstacle,
-        device.port(),
-        keys.publicKey(),
-        keys.newestKey(),
-        keys.newestGeneration(),
-        obstacle == null ? otherRoutes() : List.of(),
-        current != null && !current.isEmpty(),
-        trouble,
-        inForce == null ? Collections.emptySortedMap() : inForce.openFlows(),
-        monitor.paths());
-  }
-
-  /**
-   * Muster's bridges are left out, and so are Docker's others: each new one would make a report.
-   */
-  private List<String> otherRoutes() {
-    return HostRoutes.through(name -> !name.matches("m[uw]\\p{XDigit}{10,}|br-\\p{XDigit}{12}"))
-        .stream()
-        .map(Subnet::toString)
-        .distinct()
-        .sorted()
-        .limit(MOST_ROUTES)
-        .toList();
+  private Optional<Problem> failureOf(ResourceOwner owner) {
+    return Optional.ofNullable(applied)
+        .map(last -> last.failures().get(owner))
+        .map(why ->
+            Problem.of(
+                NETWORK_BROKEN,
+                "the names of " + owner.module() + " do not work on " + node + ": " + why));
   }
 
   private Problem broken(String why) {

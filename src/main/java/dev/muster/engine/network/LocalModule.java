@@ -4,7 +4,6 @@ import dev.muster.engine.runtime.ContainerNetworks;
 import dev.muster.engine.runtime.ModuleNetworks;
 import dev.muster.engine.runtime.ServiceTargets;
 import dev.muster.model.ResourceOwner;
-import dev.muster.model.network.Flow;
 import dev.muster.model.network.ModuleNetwork;
 import java.util.List;
 import java.util.Optional;
@@ -35,20 +34,44 @@ record LocalModule(ModuleNetwork planned, List<ServiceTargets> services, Contain
         .toList();
   }
 
-  /** The ranges that its containers send from. */
+  /** Where only its own containers send from. Others may join any network that is not named. */
+  List<String> callers() {
+    return Stream.concat(
+            namedBridges().stream().map(ContainerNetworks.Bridge::subnet),
+            docker.endpointsOff(namedBridges()).stream().map(ContainerNetworks.Endpoint::address))
+        .toList();
+  }
+
+  List<String> addressesOn(ContainerNetworks.Bridge bridge, List<ServiceTargets.Replica> replicas) {
+    return replicas.stream()
+        .flatMap(replica -> docker.endpointsOf(replica.container()).stream())
+        .filter(endpoint -> endpoint.device().equals(bridge.device()))
+        .map(ContainerNetworks.Endpoint::address)
+        .toList();
+  }
+
+  /** Each replica's address on the network that has its default route. */
+  List<String> outwardAddresses(List<ServiceTargets.Replica> replicas) {
+    return replicas.stream()
+        .flatMap(replica -> docker.endpointsOf(replica.container()).stream().limit(1))
+        .map(ContainerNetworks.Endpoint::address)
+        .toList();
+  }
+
+  List<ContainerNetworks.Endpoint> onForeignBridges() {
+    return docker.endpointsOff(ownBridges());
+  }
+
+  /** Its own subnets, and its containers' addresses elsewhere. */
   List<String> sources() {
     return Stream.concat(
             ownBridges().stream().map(ContainerNetworks.Bridge::subnet),
-            docker.onSharedBridges().stream().map(ContainerNetworks.Endpoint::address))
+            onForeignBridges().stream().map(ContainerNetworks.Endpoint::address))
         .toList();
   }
 
   Optional<ServiceTargets> service(String name) {
     return services.stream().filter(each -> each.service().equals(name)).findFirst();
-  }
-
-  Optional<ServiceTargets> calleeOf(Flow flow) {
-    return service(flow.service()).filter(_ -> owner().module().equals(flow.callee()));
   }
 
   /** False while Docker's list lags behind its events. */

@@ -6,11 +6,13 @@ import dev.muster.model.network.Subnet;
 import dev.muster.model.plan.ServiceNames;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /**
  * What one name server answers. Services that see the same names share a server.
@@ -30,8 +32,10 @@ record NameView(SortedMap<String, SortedSet<String>> addresses, boolean forwards
         SortedMap<String, SortedSet<String>> here = new TreeMap<>();
         for (ServiceTargets service : module.services()) {
           for (String name : service.names().names().getOrDefault(bridge.network(), List.of())) {
-            here.computeIfAbsent(name, _ -> new TreeSet<>())
-                .add(addresses.address(Subnet.of(bridge.subnet()), service.service()));
+            String address = addresses.address(Subnet.of(bridge.subnet()), service.service());
+            Stream.of(name, name + "." + bridge.network())
+                .filter(ServiceNames::isServable)
+                .forEach(each -> here.computeIfAbsent(each, _ -> new TreeSet<>()).add(address));
           }
         }
         here.forEach(all::putIfAbsent);
@@ -48,7 +52,9 @@ record NameView(SortedMap<String, SortedSet<String>> addresses, boolean forwards
   /** As dnsmasq reads it. A name is local, so that no record of it is looked up outside. */
   String configuration() {
     StringBuilder text = new StringBuilder(forwards ? "strict-order\n" : "no-resolv\n");
-    addresses.forEach((name, all) -> {
+    addresses.forEach((written, all) -> {
+      // dnsmasq reads a name with a capital as an international one, and refuses some of those.
+      String name = written.toLowerCase(Locale.ROOT);
       all.forEach(address -> text.append("host-record=" + name + "," + address + "\n"));
       text.append("server=/" + name + "/\nserver=/*." + name + "/#\n");
     });

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.muster.engine.runtime.ContainerNetworks;
 import dev.muster.engine.runtime.NodeContext;
+import dev.muster.model.ResourceOwner;
 import dev.muster.model.network.NetworkPlan;
 import dev.muster.model.network.Subnet;
 import dev.muster.support.ProcessId;
@@ -81,15 +82,19 @@ final class NetworkApplier {
     }
   }
 
-  /** With {@code verify}, it also looks for what others have changed. */
-  void apply(NetworkPlan plan, List<LocalModule> modules, Map<String, Integer> mtus, boolean verify)
+  /**
+   * With {@code verify}, it also looks for what others have changed. Returns the modules that have
+   * failed on their own.
+   */
+  Map<ResourceOwner, String> apply(
+      NetworkPlan plan, List<LocalModule> modules, Map<String, Integer> mtus, boolean verify)
       throws IOException {
     boolean whole = verify || configured == null;
     if (whole) {
       // Read first, so that a change during this round leads to another.
       generation = RulesetGeneration.read();
     }
-    Set<String> own = new HashSet<>(Passages.localAddresses(plan, node, modules));
+    Set<String> own = new HashSet<>(new PassageBuilder(plan, node, modules).localAddresses());
     own.addAll(
         List.of(plan.addresses().host(), plan.addresses().probe(), plan.addresses().transit()));
     if (whole || !device.exists() || !own.equals(deviceAddresses)) {
@@ -98,9 +103,10 @@ final class NetworkApplier {
     }
     boolean closed = false;
     try {
-      applyRules(plan, modules, whole);
+      Map<ResourceOwner, String> failures = applyRules(plan, modules, whole);
       closed = true;
       routes.apply(plan, node, modules, mtus);
+      return failures;
     } finally {
       // A removed node is cut off even if the rules fail. No peer is let in without them.
       if (whole || !plan.equals(configured)) {
@@ -121,21 +127,19 @@ final class NetworkApplier {
     rules.remove();
   }
 
-  private void applyRules(NetworkPlan plan, List<LocalModule> modules, boolean verify)
-      throws IOException {
+  private Map<ResourceOwner, String> applyRules(
+      NetworkPlan plan, List<LocalModule> modules, boolean verify) throws IOException {
     Map<NameView, Integer> ports = new HashMap<>();
     Passages next =
-        Passages.of(
-            plan,
-            node,
-            modules,
-            addresses,
-            view -> {
-              if (!ports.containsKey(view)) {
-                ports.put(view, names.portOf(view, plan.addresses().host()));
-              }
-              return requireNonNull(ports.get(view));
-            });
+        new PassageBuilder(plan, node, modules)
+            .build(
+                addresses,
+                view -> {
+                  if (!ports.containsKey(view)) {
+                    ports.put(view, names.portOf(view, plan.addresses().host()));
+                  }
+                  return requireNonNull(ports.get(view));
+                });
     rules.apply(
         NftRules.of(
             device.name(),
@@ -153,13 +157,18 @@ final class NetworkApplier {
     daemons = Stream.concat(names.endOthers().stream(), guard.process().stream()).toList();
     boolean gained = false;
     for (LocalModule module : modules) {
-      for (ContainerNetworks.Bridge bridge : module.namedBridges()) {
-        gained |= bridges.apply(bridge.device());
+      boolean provides =
+          plan.flows().stream()
+              .anyMatch(each -> each.flow().callee().equals(module.owner().module()));
+      for (ContainerNetworks.Bridge bridge :
+          provides ? module.docker().bridges() : module.namedBridges()) {
+        gained |= bridges.apply(bridge);
       }
     }
     // A new bridge may mean that Docker has only just started, and made its chains.
     if (verify || gained) {
       exemption.set(true);
     }
+    return next.failures();
   }
 }

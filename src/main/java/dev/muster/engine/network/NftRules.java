@@ -10,6 +10,7 @@ import dev.muster.model.network.NetworkPeer;
 import dev.muster.model.network.NetworkPlan;
 import dev.muster.model.network.NodeAddresses;
 import dev.muster.model.network.PlannedFlow;
+import dev.muster.model.network.Subnet;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -123,16 +124,24 @@ final class NftRules {
                 "ip saddr " + transits + " ip daddr " + transits + " ip protocol udp goto permit"),
             passages.fromTunnel().stream().flatMap(Passage::filter)));
     for (int index = 0; index < modules.size(); index++) {
+      String sources = set(modules.get(index).sources().stream());
       // A container that has only just started is unknown, so its packets are dropped and sent
       // again.
       add(
           "from_" + index,
           null,
           Stream.of(
-                  Stream.of(
-                      "ip saddr != " + set(modules.get(index).sources().stream()) + " return"),
+                  Stream.of("ip saddr != " + sources + " return"),
                   passages.fromModules().get(index).stream().flatMap(Passage::filter),
-                  Stream.of("goto known"))
+                  Stream.of(
+                      "ip daddr "
+                          + plan.range()
+                          + " ip daddr != "
+                          + sources
+                          + " ip saddr != "
+                          + set(modules.get(index).callers().stream())
+                          + " return",
+                      "goto known"))
               .flatMap(lines -> lines));
     }
     add(
@@ -177,9 +186,11 @@ final class NftRules {
                         + device
                         + " ip saddr "
                         + set(
-                            module.sources().stream()
-                                .filter(
-                                    source -> !module.planned().subnets().containsValue(source)))
+                            module.callers().stream()
+                                .filter(source ->
+                                    module.planned().subnets().values().stream()
+                                        .noneMatch(subnet ->
+                                            Subnet.of(subnet).contains(Subnet.of(source)))))
                         + " snat ip to "
                         + module.planned().address()),
             Stream.of(
@@ -259,7 +270,7 @@ final class NftRules {
       for (String name : modules.get(index).devices()) {
         lines.add("iifname " + quoted(name) + " jump " + chains + index);
       }
-      for (ContainerNetworks.Endpoint shared : modules.get(index).docker().onSharedBridges()) {
+      for (ContainerNetworks.Endpoint shared : modules.get(index).onForeignBridges()) {
         lines.add(
             "iifname "
                 + quoted(shared.device())

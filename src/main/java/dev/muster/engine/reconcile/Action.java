@@ -24,8 +24,13 @@ public sealed interface Action {
   /** Create a replica's container, before the replicas that it replaces are stopped. */
   record Create(ReplicaKey replica, ReplicaStartRequest launch) implements Action {}
 
-  /** Start a replica, after preparing for it again if {@code repair}. */
-  record Start(ReplicaKey replica, ReplicaStartRequest launch, boolean repair) implements Action {}
+  /**
+   * Start a replica, after preparing for it again if {@code repair}.
+   *
+   * @param proven whether it has passed before
+   */
+  record Start(ReplicaKey replica, ReplicaStartRequest launch, boolean repair, boolean proven)
+      implements Action {}
 
   /**
    * Stop a replica, and with {@code remove} remove it.

@@ -75,9 +75,11 @@ final class AssignmentReports {
     return new PortFrontingStatus(
         traffic.frontage(),
         pass.services().stream().filter(pass.layout::isFronted).map(ServicePlan::name).toList(),
-        Stream.concat(
+        Stream.of(
                 traffic.troubles().stream().map(PortProxy.Trouble::problem),
-                OfferedPortReports.unmet(pass, offerings).stream())
+                OfferedPortReports.unmet(pass, offerings).stream(),
+                Optional.ofNullable(traffic.network().failure()).stream())
+            .flatMap(problems -> problems)
             .toList());
   }
 

@@ -52,7 +52,10 @@ final class NeededActionPlanner {
             pass.put(ReplicaSecretVersions.started(replica, service));
             boolean unnamed = DnsNameHealthGate.isWithheld(pass, replica, plan.orElseThrow());
             return new Action.Start(
-                key, launch.apply(service).withUnnamed(unnamed), launching.repair());
+                key,
+                launch.apply(service).withUnnamed(unnamed),
+                launching.repair(),
+                replica.proven());
           });
     }
     if (instance != null && DnsNameHealthGate.isDue(pass, replica, instance) && pass.mayRetry()) {

@@ -12,7 +12,7 @@ public record ContainerNetworks(List<Bridge> bridges, List<Container> containers
   /**
    * One of Docker's networks.
    *
-   * @param own whether Muster made it for this assignment, so that all on it belongs to that
+   * @param own whether Muster made it for this assignment
    * @param named whether Muster serves its names, with addresses from the upper half of its subnet
    */
   public record Bridge(
@@ -40,13 +40,12 @@ public record ContainerNetworks(List<Bridge> bridges, List<Container> containers
         .toList();
   }
 
-  /** The containers' addresses on bridges that others use too. */
-  public List<Endpoint> onSharedBridges() {
+  /** The containers' addresses on other bridges than these. */
+  public List<Endpoint> endpointsOff(List<Bridge> these) {
     return containers.stream()
         .flatMap(each -> each.endpoints().stream())
         .filter(endpoint ->
-            bridges.stream()
-                .noneMatch(bridge -> bridge.own() && bridge.device().equals(endpoint.device())))
+            these.stream().noneMatch(bridge -> bridge.device().equals(endpoint.device())))
         .distinct()
         .toList();
   }

@@ -1,5 +1,6 @@
 package dev.muster.engine.runtime;
 
+import dev.muster.model.Problem;
 import dev.muster.model.ResourceOwner;
 import dev.muster.model.network.ConnectionCheck;
 import dev.muster.model.network.NetworkPlan;
@@ -21,9 +22,10 @@ public interface NodeNetwork {
    *
    * @param host the node's address in it; null on a node that is no member
    * @param inUse the backends that get connections, or may still have some
+   * @param failure why some of its names do not work
    */
-  record Use(@Nullable String host, SortedSet<String> inUse) {
-    public static final Use NONE = new Use(null, Collections.emptySortedSet());
+  record Use(@Nullable String host, SortedSet<String> inUse, @Nullable Problem failure) {
+    public static final Use NONE = new Use(null, Collections.emptySortedSet(), null);
   }
 
   /** Stores a plan, or that the node is no member. {@code unplanned} run with no order. */
@@ -35,8 +37,11 @@ public interface NodeNetwork {
   /** Never blocks. */
   Use useOf(ResourceOwner owner);
 
-  /** Returns once the rules and names for a new replica of the service are in force. */
-  void awaitRules(ResourceOwner owner, ServicePlan service);
+  /**
+   * Returns once the rules and names for the service are in force. For the {@code restart} of a
+   * replica that has passed, older ones will do.
+   */
+  void awaitRules(ResourceOwner owner, ServicePlan service, boolean restart);
 
   /** Never blocks. */
   NetworkReport report();

@@ -194,7 +194,7 @@ public record RequestServer(
       ExecOrRunCommand invocation,
       Stdio stdio) {
     data.requireSoleUse(owner, service);
-    runtimes.network().awaitRules(owner, service);
+    runtimes.network().awaitRules(owner, service, false);
     ServicePlan placed =
         runtimes.shipments().placed(owner, service.with(PortFrontingRules.behindFront(service)));
     return runtimes

@@ -1,6 +1,7 @@
 package dev.muster.engine.supplies;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.IMAGE_GONE;
 
 import dev.muster.engine.data.DataLossGuard;
 import dev.muster.engine.front.FrontedPortManager;
@@ -71,6 +72,11 @@ public final class WorkloadPreparer {
     // The data record must be on disk before any replica starts.
     data.save(workload.owner());
     ports.prepare(workload);
+    // Rules that cannot be changed fail the order before anything is stopped for it.
+    workload.services().values().stream()
+        .filter(ServicePlan::runs)
+        .findFirst()
+        .ifPresent(service -> runtimes.network().awaitRules(workload.owner(), service, false));
   }
 
   /** Prepares again after a failed start. It does not retry: the replica's back-off does. */

@@ -30,6 +30,10 @@ public record ServiceNames(
     return "tasks." + service;
   }
 
+  public static boolean isServable(String name) {
+    return SERVABLE.matcher(name).matches();
+  }
+
   public static ServiceNames of(ServicePlan plan) {
     SortedMap<String, List<String>> names = new TreeMap<>();
     SortedMap<String, String> links = new TreeMap<>();
@@ -43,13 +47,12 @@ public record ServiceNames(
             names.put(
                 requireNonNull(plan.networks().get(key)).name(),
                 Stream.concat(Stream.of(plan.name()), attachment.aliases().stream())
-                    .filter(name ->
-                        !container.addressing().roundRobin() && SERVABLE.matcher(name).matches())
+                    .filter(name -> !container.addressing().roundRobin() && isServable(name))
                     .distinct()
                     .toList()));
     for (String link : container.addressing().links()) {
       String[] parts = link.split(":", 2);
-      if (parts.length == 2 && SERVABLE.matcher(parts[1]).matches()) {
+      if (parts.length == 2 && isServable(parts[1])) {
         links.put(parts[1], parts[0]);
       }
     }

@@ -7,12 +7,15 @@ import static dev.muster.system.fleet.NetworkModules.ask;
 import static dev.muster.system.fleet.NetworkModules.consumer;
 import static dev.muster.system.fleet.NetworkModules.provider;
 import static dev.muster.system.fleet.NetworkModules.server;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.muster.system.Muster;
+import dev.muster.testbed.Commands;
 import dev.muster.testbed.DockerHost;
 import dev.muster.testbed.TestImages;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -30,7 +33,7 @@ class OpenNetworkIT {
           + server("proxy", "networks: [front], links: ['web:site']")
           + server("web", "networks: {front: {aliases: [www]}, back: }")
               .replace("NAME: web", "NAME: web, AT: '${P_HOST}:${P_PORT}'")
-          + server("db", "networks: [back]");
+          + server("db", "networks: {back: {aliases: [DB--primary]}}");
 
   private Fleet fleet;
   private Muster muster;
@@ -50,14 +53,18 @@ class OpenNetworkIT {
           provider("pages", true, "pages")
               .replace("httpd -f", "httpd -h www -p 81 && exec busybox httpd -f")
               .replace("exec busybox httpd -h", "busybox httpd -h"));
+      // As from Docker 27, which no longer has every bridge filtered.
+      fleet.machine(WEST).host().run("sysctl", "net.bridge.bridge-nf-call-iptables=0").orFail();
       muster.ok("org", "add", "acme");
       muster.ok("org", "add", "other");
       for (String node : List.of(EAST, WEST)) {
         withinAModule(node);
         betweenModules(node);
+        onASharedNetwork(node);
         inALimitedOrg(node);
         afterAFlush(node);
       }
+      rulesThatCannotChangeFailADeployment();
       aRemovedNodeIsCutOff();
     }
   }
@@ -73,6 +80,7 @@ class OpenNetworkIT {
       assertThat(in(proxy, ask(name))).as(name).isEqualTo("web " + own);
     }
     assertThat(in(web, ask("db"))).startsWith("db ");
+    assertThat(in(web, ask("DB--primary"))).startsWith("db ");
     assertThat(in(db, ask("web"))).startsWith("web ");
     assertThat(addressOf(proxy, "proxy")).as("its own name").isEqualTo(own);
     assertThat(addressOf(proxy, "web")).isNotEqualTo(addressOf(proxy, "tasks.web"));
@@ -91,6 +99,9 @@ class OpenNetworkIT {
     Caller web = new Caller("default", "shop-" + node, "web");
     up("stranger-" + node, "default", node, "services:\n" + server("app", ""));
     Caller stranger = new Caller("default", "stranger-" + node, "app");
+    assertThat(muster.ok("run", "stranger-" + node, "app", "sh", "-c", ask("app")).out())
+        .as("its own service")
+        .startsWith("app ");
     String at = in(web, "echo $AT");
     String replica = in(new Caller("default", "pages", "app"), "hostname -i");
 
@@ -112,6 +123,68 @@ class OpenNetworkIT {
     assertThat(fleet.machine(WEST).host().run("ss", "-Hltn").orFail())
         .as("west's own address")
         .doesNotContain(fleet.machine(WEST).address(), "0.0.0.0:6", "*:6");
+  }
+
+  private void onASharedNetwork(String node) {
+    String shared = "networks: {default: {name: shared, %s}}\n";
+    String provides = "provides: {near-" + node + ": {service: app, port: 80}}";
+    up(
+        "owner-" + node,
+        "default",
+        node,
+        shared.formatted("")
+            + "x-muster: {requires: {pages: {as: P}}, "
+            + provides
+            + "}\nservices:\n"
+            + server("app", "").replace("NAME: app", "NAME: owner, AT: '${P_HOST}:${P_PORT}'"));
+    up(
+        "guest-" + node,
+        "default",
+        node,
+        shared.formatted("external: true") + consumer("near-" + node, true));
+    Caller owner = new Caller("default", "owner-" + node, "app");
+    Caller guest = new Caller("default", "guest-" + node, "app");
+
+    assertThat(in(owner, ask("$AT"))).startsWith("pages ");
+    assertThat(in(guest, ask("$AT"))).isEqualTo("owner " + in(guest, "hostname -i"));
+    assertClosed(guest, in(owner, "echo $AT"));
+  }
+
+  /**
+   * Another program takes the table's name, and nobody else may change a table that has an owner.
+   */
+  private void rulesThatCannotChangeFailADeployment() throws IOException {
+    Machine west = fleet.machine(WEST);
+    String table = tableOf(west);
+    String before = west.docker().docker("ps", "--quiet");
+    Process owner =
+        new ProcessBuilder(Commands.join(west.host().prefix(), "nft", "--interactive")).start();
+    try (OutputStream commands = owner.getOutputStream()) {
+      commands.write("delete %1$s; add %1$s { flags owner; }\n".formatted(table).getBytes(UTF_8));
+      commands.flush();
+      eventually().until(() -> fleet.conditions().contains("network.west.broken"));
+
+      assertThat(
+              muster
+                  .up("stranger-" + WEST, "services:\n" + server("app", "hostname: new"))
+                  .expect(1)
+                  .text())
+          .contains("the private network does not work on west");
+      assertThat(west.docker().docker("ps", "--quiet")).isEqualTo(before);
+    }
+    eventually().until(() -> !fleet.conditions().contains("network.west.broken"));
+    up("stranger-" + WEST, "default", WEST, "services:\n" + server("app", "hostname: new"));
+  }
+
+  private static String tableOf(Machine machine) {
+    return machine
+        .host()
+        .run("nft", "list", "tables")
+        .orFail()
+        .lines()
+        .filter(line -> line.matches("table inet muster_mw\\w{10}"))
+        .findFirst()
+        .orElseThrow();
   }
 
   private void inALimitedOrg(String node) throws IOException {
@@ -191,15 +264,7 @@ class OpenNetworkIT {
         machine.docker().docker("ps", "--quiet", "--filter", "label=dev.muster.org=acme");
     Function<String, String> fromAcme =
         target -> machine.docker().tryDocker("exec", container, "sh", "-c", ask(target)).out();
-    String table =
-        machine
-            .host()
-            .run("nft", "list", "tables")
-            .orFail()
-            .lines()
-            .filter(line -> line.matches("table inet muster_mw\\w{10}"))
-            .findFirst()
-            .orElseThrow();
+    String table = tableOf(machine);
 
     machine.daemon().kill();
     machine.host().run("nft", "delete " + table).orFail();

@@ -79,6 +79,7 @@ class StaleAddressIT {
         update(version);
       }
       awaitMore("web-10", "pages-10", "echoed");
+      datagramsFollowAnUpdate();
       throughADrain();
       throughNewKeys();
       withMusterDead();
@@ -101,6 +102,36 @@ class StaleAddressIT {
             "--on",
             EAST)
         .expect(0);
+  }
+
+  /** The client keeps its port. HAProxy takes this provider's TCP, because of its capability. */
+  private void datagramsFollowAnUpdate() {
+    String provider =
+        """
+        x-muster: {provides: {clock: {service: app, port: 69}}}
+        services:
+          app:
+            image: python:3.13-slim
+            init: true
+            cap_add: [NET_ADMIN]
+            command: [python3, -c, "import socket\\ns = socket.socket(type=socket.SOCK_DGRAM)\\ns.bind(('', 69))\\nwhile True: s.sendto(b'%s', s.recvfrom(9)[1])"]
+            healthcheck: {test: [CMD, python3, -c, ""], interval: 200ms}
+            deploy: {update_config: {monitor: 0s}}
+        """;
+    TestImages.python(fleet.core().docker());
+    for (String version : List.of("one", "two")) {
+      muster.up("clock", provider.formatted(version), "--on", CORE).expect(0);
+      muster.up("asker", NetworkModules.consumer("clock", false), "--on", EAST).expect(0);
+      String script =
+          "import os, socket\ns = socket.socket(type=socket.SOCK_DGRAM)\ns.bind(('', 4000))\ns.settimeout(1)\ns.sendto(b'?', (os.environ['AT'].split(':')[0], 69))\nprint(s.recv(9).decode())";
+      eventually()
+          .until(() ->
+              muster
+                  .run("exec", "asker", "app", "/usr/bin/python3", "-c", script)
+                  .out()
+                  .strip()
+                  .equals(version));
+    }
   }
 
   private void throughADrain() {

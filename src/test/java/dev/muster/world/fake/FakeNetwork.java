@@ -92,11 +92,11 @@ public final class FakeNetwork implements NodeNetwork {
   public Use useOf(ResourceOwner owner) {
     return plan == null || plan.of(owner).isEmpty()
         ? Use.NONE
-        : new Use(plan.addresses().host(), new TreeSet<>());
+        : new Use(plan.addresses().host(), new TreeSet<>(), null);
   }
 
   @Override
-  public void awaitRules(ResourceOwner owner, ServicePlan service) {
+  public void awaitRules(ResourceOwner owner, ServicePlan service, boolean restart) {
     if (plan != null && plan.of(owner).isEmpty()) {
       throw Problem.of(ProblemCode.NETWORK_BROKEN, owner.module() + " has no addresses")
           .exception();

@@ -93,18 +93,17 @@ public final class NetworkEndpointBuilder {
         plan.names().networks().contains(network)
             ? ServiceNames.of(plan.service()).names().getOrDefault(network, List.of())
             : List.of();
+    String tasks = ServiceNames.tasks(plan.service().name());
     if (named && plan.isReplica() && (!plan.launch().unnamed() || !served.isEmpty())) {
-      String tasks = ServiceNames.tasks(plan.service().name());
       aliases.add(plan.service().name());
       aliases.addAll(attachment.aliases());
       aliases.removeAll(served);
       if (plan.names().member()) {
         aliases.add(tasks);
       }
-      // For a replica its own names still list the replicas, since it may listen on one, or find
-      // its peers by it.
-      served.forEach(name -> links.add(tasks + ":" + name));
     }
+    // Its own names still list the replicas, since it may listen on one, or find its peers by it.
+    served.forEach(name -> links.add(tasks + ":" + name));
     Map<String, String> options = new TreeMap<>(attachment.driverOpts());
     if (attachment.interfaceName() != null) {
       options.put(INTERFACE_NAME, attachment.interfaceName());

@@ -1,0 +1,207 @@
+package dev.muster.engine.network;
+
+import dev.muster.engine.runtime.ContainerNetworks;
+import dev.muster.engine.runtime.ServiceTargets;
+import dev.muster.model.ProblemException;
+import dev.muster.model.ResourceOwner;
+import dev.muster.model.network.Flow;
+import dev.muster.model.network.ModuleNetwork;
+import dev.muster.model.network.NetworkPlan;
+import dev.muster.model.network.PlannedFlow;
+import dev.muster.model.network.Subnet;
+import dev.muster.support.Failures;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** Turns a plan's flows and the modules' services into {@link Passages}. */
+final class PassageBuilder {
+  /** Finds the port of a name server. */
+  interface NamePorts {
+    int of(NameView view) throws IOException;
+  }
+
+  private static final int DNS = 53;
+
+  private final NetworkPlan plan;
+  private final String node;
+  private final List<LocalModule> modules;
+  private final Map<ResourceOwner, String> failures = new HashMap<>();
+
+  PassageBuilder(NetworkPlan plan, String node, List<LocalModule> modules) {
+    this.plan = plan;
+    this.node = node;
+    this.modules = modules;
+  }
+
+  Passages build(ServiceAddresses addresses, NamePorts names) {
+    List<List<Passage>> fromModules =
+        modules.stream().map(module -> from(module, addresses, names)).toList();
+    return new Passages(fromTunnel(), toProviders("", PlannedFlow::onHost), fromModules, failures);
+  }
+
+  /**
+   * The addresses that the node takes as its own, so that a container in its network sees the one
+   * that was dialled. A server may choose its certificate by that.
+   */
+  List<String> localAddresses() {
+    return plan.flows().stream()
+        .filter(each -> each.flow().to().equals(node))
+        .filter(each ->
+            calleeOf(each.flow())
+                .flatMap(module -> module.service(each.flow().service()))
+                .filter(service -> Objects.equals(service.hostPorts().get(each.flow().port()), 0))
+                .isPresent())
+        .map(PlannedFlow::address)
+        .distinct()
+        .toList();
+  }
+
+  private List<Passage> from(LocalModule module, ServiceAddresses addresses, NamePorts names) {
+    List<Passage> passages = new ArrayList<>();
+    for (ContainerNetworks.Bridge bridge : module.namedBridges()) {
+      Subnet subnet = Subnet.of(bridge.subnet());
+      String from = "iifname " + Nft.quoted(bridge.device()) + " ";
+      for (ServiceTargets service : module.services()) {
+        if (service.names().names().containsKey(bridge.network())) {
+          attempt(
+              module,
+              () -> {
+                String address = addresses.address(subnet, service.service());
+                List<String> targets =
+                    module.addressesOn(bridge, service.best(ServiceTargets.Rank.UNHEALTHY));
+                passages.add(
+                    new Passage(
+                        from + "ip daddr " + address, address, targets, 0, service.starting()));
+                String resolver = addresses.resolver(subnet, service.service());
+                passages.add(
+                    toNames(
+                        from + Passage.toPort(resolver, DNS),
+                        resolver,
+                        names.of(NameView.of(module, service.names(), addresses))));
+              });
+        }
+      }
+    }
+    // With older Dockers, a container on an internal network has a default route too.
+    String outward =
+        module.docker().bridges().stream()
+            .filter(ContainerNetworks.Bridge::internal)
+            .map(bridge -> "iifname != " + Nft.quoted(bridge.device()) + " ")
+            .collect(Collectors.joining());
+    passages.addAll(
+        toProviders(
+            outward + "ip saddr " + Nft.set(module.callers().stream()) + " ",
+            each -> each.flow().caller().equals(module.owner().module())));
+    ModuleNetwork.Limits limits = module.planned().limits();
+    if (limits != null) {
+      // A container that Muster gave no resolver asks the machine's, which may be in a closed
+      // range.
+      String match =
+          outward + LimitRules.closedUnless(limits) + " meta l4proto { tcp, udp } th dport " + DNS;
+      attempt(module, () -> passages.add(toNames(match, "", names.of(NameView.OUTSIDE_ONLY))));
+    }
+    return passages;
+  }
+
+  private interface Step {
+    void run() throws IOException;
+  }
+
+  /** A failure in one module must not hold up the rules of the others. */
+  private void attempt(LocalModule module, Step step) {
+    try {
+      step.run();
+    } catch (IOException | ProblemException e) {
+      failures.putIfAbsent(module.owner(), Failures.reason(e));
+    }
+  }
+
+  private Passage toNames(String match, String address, int port) {
+    return new Passage(match, address, List.of(plan.addresses().host()), port, false);
+  }
+
+  private List<Passage> toProviders(String from, Predicate<PlannedFlow> which) {
+    Map<String, List<Passage>> byMatch = new LinkedHashMap<>();
+    plan.flows().stream()
+        .filter(each -> each.flow().from().equals(node) && which.test(each))
+        .sorted(Comparator.comparing(PlannedFlow::state))
+        .forEach(each ->
+            byMatch.computeIfAbsent(
+                from + Passage.toPort(each.address(), each.flow().port()),
+                match -> toProvider(match, each)));
+    return byMatch.values().stream().flatMap(List::stream).toList();
+  }
+
+  private List<Passage> toProvider(String match, PlannedFlow planned) {
+    if (planned.state() == PlannedFlow.State.CLOSING) {
+      return List.of(new Passage(match, planned.address(), List.of(), 0, false));
+    }
+    return planned.flow().isLocal()
+        ? toReplicas(match, planned.address(), planned)
+        : List.of(new Passage(match, planned.address(), List.of(planned.ingress()), 0, false));
+  }
+
+  /** The callers of one port share a rule. A flow that is closing is refused at its caller. */
+  private List<Passage> fromTunnel() {
+    return plan.flows().stream()
+        .filter(each -> !each.flow().from().equals(node) && !each.sources().isEmpty())
+        .collect(
+            Collectors.groupingBy(
+                each -> List.of(each.ingress(), each.address(), each.flow().port()),
+                LinkedHashMap::new,
+                Collectors.toList()))
+        .values()
+        .stream()
+        .flatMap(flows -> {
+          PlannedFlow first = flows.getFirst();
+          String sources = Nft.set(flows.stream().flatMap(each -> each.sources().stream()));
+          return toReplicas(
+              Passage.toPort(first.ingress(), first.flow().port()) + " ip saddr " + sources,
+              first.ingress(),
+              first)
+              .stream();
+        })
+        .toList();
+  }
+
+  private List<Passage> toReplicas(String match, String address, PlannedFlow planned) {
+    LocalModule module = calleeOf(planned.flow()).orElse(null);
+    if (module == null) {
+      return List.of(new Passage(match, address, List.of(), 0, false));
+    }
+    ServiceTargets service = module.service(planned.flow().service()).orElseThrow();
+    List<String> replicas = module.outwardAddresses(service.best(ServiceTargets.Rank.NEW));
+    Integer hostPort = service.hostPorts().get(planned.flow().port());
+    if (hostPort == null) {
+      return List.of(new Passage(match, address, replicas, 0, service.starting()));
+    }
+    Passage onHost =
+        new Passage(
+            match,
+            address,
+            List.of(hostPort == 0 ? planned.address() : plan.addresses().host()),
+            hostPort,
+            false);
+    // HAProxy carries no UDP.
+    return replicas.isEmpty()
+        ? List.of(onHost)
+        : List.of(new Passage("ip protocol udp " + match, address, replicas, 0, false), onHost);
+  }
+
+  private Optional<LocalModule> calleeOf(Flow flow) {
+    return modules.stream()
+        .filter(module ->
+            module.owner().module().equals(flow.callee())
+                && module.service(flow.service()).isPresent())
+        .findFirst();
+  }
+}
