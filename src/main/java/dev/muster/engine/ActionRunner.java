@@ -17,7 +17,6 @@ import dev.muster.model.plan.LogQuery;
 import dev.muster.model.plan.ModuleWorkload;
 import dev.muster.model.plan.ServicePlan;
 import dev.muster.model.spec.Port;
-import dev.muster.model.spec.ReplicaSpec;
 import dev.muster.model.spec.RuntimeKind;
 import dev.muster.support.Failures;
 import dev.muster.support.PolledTask;
@@ -73,9 +72,8 @@ record ActionRunner(
           runtimes.of(files.instance().runtime()).deliver(files.instance(), files.plan());
       case Action.Stop stop -> {
         ReplicaRuntime runtime = runtimes.of(stop.instance().runtime());
-        ReplicaSpec shape = stop.shape();
-        if (shape != null && stop.instance().running()) {
-          runtime.stop(stop.instance(), shape);
+        if (stop.instance().running()) {
+          runtime.stop(stop.instance(), stop.shape());
         }
         if (stop.remove()) {
           runtime.remove(stop.instance());

@@ -1,6 +1,7 @@
 package dev.muster.engine;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.NODE_FILES_BEHIND;
 
 import dev.muster.engine.probe.Prober;
 import dev.muster.engine.reconcile.Action;
@@ -126,7 +127,7 @@ final class AssignmentRuntimeState {
       ReplicaKey key = ReplicaKey.of(instance);
       ReplicaRuntime runtime = runtimes.of(instance.runtime());
       if (!confirmed
-          && orders.planOf(key).isEmpty()
+          && !orders.asksFor(key)
           && memory.replicas().stream().noneMatch(replica -> replica.key().equals(key))) {
         observed
             .blind()

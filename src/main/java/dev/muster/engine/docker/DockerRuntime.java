@@ -77,6 +77,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Runs replicas as containers. The constructor does no I/O. */
 public final class DockerRuntime implements ReplicaRuntime {
@@ -260,7 +261,7 @@ public final class DockerRuntime implements ReplicaRuntime {
   }
 
   @Override
-  public void stop(ReplicaInstance instance, ReplicaSpec shape) {
+  public void stop(ReplicaInstance instance, @Nullable ReplicaSpec shape) {
     docker.run("stop " + instance.service(), () -> lifecycle.stop(instance, shape));
   }
 

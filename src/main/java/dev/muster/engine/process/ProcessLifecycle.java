@@ -23,6 +23,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -59,12 +60,17 @@ record ProcessLifecycle(
   }
 
   /** A hook that fails is noted in the replica's log, and does not keep it running. */
-  void stop(ProcessReplica replica, ReplicaSpec shape) throws IOException, InterruptedException {
+  void stop(ProcessReplica replica, @Nullable ReplicaSpec shape)
+      throws IOException, InterruptedException {
     Optional<ProcessRun> run = replica.running().filter(ProcessRun::isAlive);
     if (run.isPresent()) {
-      ProcessHooks.run(replica.identity().service(), "pre_stop", shape.preStop(), run.get())
-          .ifPresent(failure -> note(replica, failure));
-      end(replica, run.get(), shape);
+      if (shape == null) {
+        run.get().askToEnd(Signals.TERM, ReplicaSpec.DEFAULT_STOP_GRACE);
+      } else {
+        ProcessHooks.run(replica.identity().service(), "pre_stop", shape.preStop(), run.get())
+            .ifPresent(failure -> note(replica, failure));
+        end(replica, run.get(), shape);
+      }
     }
     kill(replica);
   }

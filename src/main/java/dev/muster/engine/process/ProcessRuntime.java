@@ -1,6 +1,9 @@
 package dev.muster.engine.process;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.INTERRUPTED;
+import static dev.muster.model.ProblemCode.NOT_OBSERVED;
+import static dev.muster.model.ProblemCode.NOT_RUNNING;
 
 import dev.muster.engine.host.TaskProcessKiller;
 import dev.muster.engine.process.folders.BundleCache;
@@ -185,7 +188,7 @@ public final class ProcessRuntime implements ReplicaRuntime {
   }
 
   @Override
-  public void stop(ReplicaInstance instance, ReplicaSpec shape) {
+  public void stop(ReplicaInstance instance, @Nullable ReplicaSpec shape) {
     perform(
         "stop " + instance.service(),
         () -> {

@@ -35,7 +35,7 @@ public sealed interface Action {
   /**
    * Stop a replica, and with {@code remove} remove it.
    *
-   * @param shape null where it is no longer known, so that it can only be killed
+   * @param shape null where it is no longer known
    */
   record Stop(
       ReplicaKey replica, ReplicaInstance instance, @Nullable ReplicaSpec shape, boolean remove)

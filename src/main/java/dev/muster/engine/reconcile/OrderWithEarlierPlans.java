@@ -34,6 +34,10 @@ public record OrderWithEarlierPlans(Order current, String hash, List<ServicePlan
     return wanted(key).or(() -> earlier.stream().filter(key::isOf).findFirst());
   }
 
+  public boolean asksFor(ReplicaKey key) {
+    return wanted(key).isPresent();
+  }
+
   /** The plan of a replica that the current order asks for. */
   Optional<ServicePlan> wanted(ReplicaKey key) {
     return Optional.ofNullable(current.services().get(key.service())).filter(key::isOf);

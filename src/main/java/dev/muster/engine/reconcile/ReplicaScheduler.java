@@ -233,10 +233,7 @@ final class ReplicaScheduler {
 
   /** Starts and stops a replica that exists. This goes on when nothing may be changed. */
   private void startOrStop(ReplicaState replica) {
-    Optional<ServicePlan> plan = pass.planOf(replica);
-    if (plan.isEmpty()
-        || replica.is(ReplicaPhase.Retiring.class)
-        || replica.is(ReplicaPhase.Completed.class)) {
+    if (replica.is(ReplicaPhase.Retiring.class) || replica.is(ReplicaPhase.Completed.class)) {
       return;
     }
     if (isToStop(replica)) {
@@ -247,6 +244,10 @@ final class ReplicaScheduler {
                 .withLife(new ReplicaPhase.Stopping())
                 .withCrashes(replica.crashes().recovered()));
       }
+      return;
+    }
+    Optional<ServicePlan> plan = pass.planOf(replica);
+    if (plan.isEmpty()) {
       return;
     }
     ReplicaState launched =

@@ -71,11 +71,15 @@ record ReplicaStateUpdater(ReconcilePass pass) {
         : untimed;
   }
 
-  /** Without its plan a replica cannot be started or judged, only shown until it is removed. */
+  /** Without its plan a replica cannot be started or judged, only shown, stopped and removed. */
   private ReplicaState unplanned(ReplicaState replica, @Nullable ReplicaInstance instance) {
     if (replica.is(ReplicaPhase.Retiring.class)
         || (replica.is(ReplicaPhase.Running.class) && isUp(instance))) {
       return replica;
+    }
+    if (replica.is(ReplicaPhase.Stopping.class)
+        || (replica.is(ReplicaPhase.Stopped.class) && !isUp(instance))) {
+      return isUp(instance) ? replica : replica.withLife(new ReplicaPhase.Stopped());
     }
     return replica.withLife(
         isUp(instance)

@@ -31,6 +31,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs replicas for one node of one mesh. A runtime decides nothing: it restarts nothing by itself,
@@ -122,8 +123,12 @@ public interface ReplicaRuntime extends AutoCloseable {
   /** Kills the remaining processes of the task, even if an earlier engine started it. */
   void kill(ReplicaInstance instance, String mark);
 
-  /** Runs the {@code pre_stop} hooks, signals, and kills what is left after the grace period. */
-  void stop(ReplicaInstance instance, ReplicaSpec shape);
+  /**
+   * Runs the {@code pre_stop} hooks, signals, and kills what is left after the grace period.
+   *
+   * @param shape null if the node has lost the replica's plan, so that the defaults apply
+   */
+  void stop(ReplicaInstance instance, @Nullable ReplicaSpec shape);
 
   /** Removes an instance with its logs and secret files, killing it if need be. Data stays. */
   void remove(ReplicaInstance instance);

@@ -42,12 +42,14 @@ public record ReplicaSpec(
     @Nullable ContainerOptions container)
     implements ReplicaSpecBuilder.With {
 
+  public static final Duration DEFAULT_STOP_GRACE = Duration.ofSeconds(10);
+
   public @Nullable String containerName() {
     return container == null ? null : container.containerName();
   }
 
   public Duration stopGraceOrDefault() {
-    return stopGrace == null ? Duration.ofSeconds(10) : stopGrace;
+    return stopGrace == null ? DEFAULT_STOP_GRACE : stopGrace;
   }
 
   public List<Mount.Bind> binds() {

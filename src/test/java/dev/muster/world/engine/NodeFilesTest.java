@@ -77,6 +77,49 @@ class NodeFilesTest extends WiringScenario {
   }
 
   @Test
+  void aHomeThatIsPutBackFromBeforeARollbackDoesNotStartWhatWasRolledBack() throws IOException {
+    install("app", stateful("db:1", "V: 1"), "core");
+    install("app", stateful("db:1", "V: 2"));
+    replaceWithCopy(home(), world.root().resolve("snapshot"));
+    install("app", stateful("db:1", "V: 1"));
+    docker.journal.clear();
+
+    replaceWithCopy(world.root().resolve("snapshot"), home());
+    world.node("core").linked = false;
+    world.node("core").startEngine();
+    world.pass(seconds(60));
+
+    assertThat(docker.journal).isEmpty();
+    assertThat(docker.running()).containsExactly("web.1=1");
+  }
+
+  @Test
+  void stopReachesAHeldReplicaWhosePlanTheNodeHasLost() throws IOException {
+    String file =
+        """
+        services:
+          web:
+            image: web
+            environment: {%s}
+            deploy: {replicas: 2, update_config: {failure_action: pause}}
+        """;
+    install("app", file.formatted("V: 1"), "core");
+    replaceWithCopy(home(), world.root().resolve("snapshot"));
+    install("app", file.formatted("V: 2"));
+    ChangeResult broken = submit("app", file.formatted("V: 3, EXIT_AFTER: 2"), ASKED);
+    assertThat(world.verdict(broken).state()).isEqualTo(DeploymentStage.PAUSED);
+    replaceWithCopy(world.root().resolve("snapshot"), home());
+    world.node("core").startEngine();
+    world.pass(seconds(20));
+    assertThat(docker.running()).contains("web.2=2");
+
+    operate("app", new ModuleOperation.Stop(List.of()), ASKED);
+    world.pass(seconds(60));
+
+    assertThat(docker.running()).isEmpty();
+  }
+
+  @Test
   void aReplicaThatNeitherSideHasAnOrderForIsNamed() throws IOException {
     install("app", web("V: 1"), "core");
     replaceWithCopy(home(), world.root().resolve("with"));

@@ -1,6 +1,7 @@
 package dev.muster.engine.docker.container;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.REPLICA_GONE;
 
 import dev.muster.engine.docker.api.DockerApi;
 import dev.muster.engine.docker.api.DockerCall;
@@ -28,6 +29,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -101,13 +103,17 @@ public final class ContainerLifecycle {
     }
   }
 
-  public void stop(ReplicaInstance instance, ReplicaSpec shape) {
-    if (cache.current(instance).filter(it -> it.instance().running()).isPresent()) {
+  public void stop(ReplicaInstance instance, @Nullable ReplicaSpec shape) {
+    if (cache.current(instance).filter(it -> it.instance().running()).isEmpty()) {
+      return;
+    }
+    if (shape != null) {
       hooks
           .run(instance.id(), instance.service(), "pre_stop", shape.preStop())
           .ifPresent(failure -> LOG.warn("{}: {}", instance.owner().module(), failure.message()));
-      halt(instance.id(), shape.stopGraceOrDefault());
     }
+    halt(
+        instance.id(), shape == null ? ReplicaSpec.DEFAULT_STOP_GRACE : shape.stopGraceOrDefault());
   }
 
   public void remove(ReplicaInstance instance) {
