@@ -328,6 +328,24 @@ public final class Engine {
       reporter.requestReport();
       return;
     }
+    Set<ResourceOwner> listed =
+        plan.orders().stream().map(Message.Plan.Entry::owner).collect(Collectors.toSet());
+    Predicate<ResourceOwner> unplanned =
+        owner -> assignments.ordersOf(owner).isPresent() && !listed.contains(owner);
+    try {
+      // First, so that a kill between the two leaves no order without its addresses.
+      Bytes network = plan.network();
+      runtimes.network().take(network == null ? null : open(network, NetworkPlan.class), unplanned);
+    } catch (IOException | RuntimeException e) {
+      rejected =
+          plan.orders().stream()
+              .filter(entry -> entry.sealed() != null)
+              .map(entry -> reject(entry.owner(), entry.generation(), "store", e))
+              .toList();
+      cannotStorePlan(e);
+      reporter.requestReport();
+      return;
+    }
     List<Rejection> refused = new ArrayList<>();
     for (Message.Plan.Entry entry : plan.orders()) {
       try {
@@ -338,14 +356,7 @@ public final class Engine {
     }
     rejected = refused;
     try {
-      Set<ResourceOwner> listed =
-          plan.orders().stream().map(Message.Plan.Entry::owner).collect(Collectors.toSet());
-
       forgetRemoved(listed);
-      Predicate<ResourceOwner> unplanned =
-          owner -> assignments.ordersOf(owner).isPresent() && !listed.contains(owner);
-      Bytes network = plan.network();
-      runtimes.network().take(network == null ? null : open(network, NetworkPlan.class), unplanned);
       demands.take(
           plan.demands().stream().map(sealed -> open(sealed, DemandsOnProvider.class)).toList(),
           unplanned);
@@ -358,10 +369,14 @@ public final class Engine {
       tasks.keepOnly(plan.tasks(), sealed -> open(sealed, ModuleCommandTask.class));
       trouble = null;
     } catch (IOException | RuntimeException e) {
-      trouble = Failures.problems("store the plan on " + identity.node(), e).getFirst();
-      LOG.error("cannot take a plan", e);
+      cannotStorePlan(e);
     }
     reporter.requestReport();
+  }
+
+  private void cannotStorePlan(Exception e) {
+    trouble = Failures.problems("store the plan on " + identity.node(), e).getFirst();
+    LOG.error("cannot take a plan", e);
   }
 
   /** Drops only finished removals. Any other assignment that the plan lacks keeps running. */

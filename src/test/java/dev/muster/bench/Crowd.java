@@ -117,9 +117,10 @@ final class Crowd implements AutoCloseable {
     return ready;
   }
 
+  /** With an address, a node is on the private network. Nothing dials it. */
   private void join(String token) {
     try {
-      nodes.add(new CrowdNode(nodeHomes, token));
+      nodes.add(new CrowdNode(nodeHomes, token, "node.invalid"));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

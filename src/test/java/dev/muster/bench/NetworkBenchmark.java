@@ -1,6 +1,7 @@
 package dev.muster.bench;
 
 import dev.muster.support.Json;
+import dev.muster.system.Muster;
 import dev.muster.system.fleet.Fleet;
 import dev.muster.testbed.DockerHost;
 import dev.muster.testbed.TestImages;
@@ -88,6 +89,7 @@ public final class NetworkBenchmark {
       sheet.row("Through the tunnel by hand", "%.0f Mbit/s".formatted(median(byHand)));
       sheet.row("Ratio", Sheet.ratio(median(ours), median(byHand)));
       changesOfHealth(server, client, caller, sheet);
+      starts(fleet, client, sheet);
       System.out.print(sheet);
       for (DockerHost host : List.of(server, client)) {
         host.run("sh", "-c", "ip link delete \"$(ip -oneline link | grep -o 'hand[0-9]*')\"")
@@ -115,6 +117,26 @@ public final class NetworkBenchmark {
     }
     sheet.row("From a failing check until another node's requests are refused", out);
     sheet.row("From a passing check until they are answered", in);
+  }
+
+  /** Beside a Muster of its own on the same Docker, which is on no private network. */
+  private static void starts(Fleet fleet, DockerHost docker, Sheet sheet) throws IOException {
+    String module =
+        "services: {app: {image: '%s', command: [sleep, '3600'], stop_grace_period: 0s, deploy: {replicas: 30, update_config: {monitor: 0s}}}}"
+            .formatted(TestImages.BUSYBOX);
+    Samples member = new Samples();
+    Samples alone = new Samples();
+    try (Muster own = Muster.on(docker)) {
+      for (int round = -1; round < 5; round++) {
+        (round < 0 ? new Samples() : member)
+            .time(() -> fleet.muster().up("many", module, "--on", Fleet.EAST).expect(0));
+        fleet.muster().ok("down", "many");
+        (round < 0 ? new Samples() : alone).time(() -> own.up("many", module).expect(0));
+        own.ok("down", "many");
+      }
+    }
+    sheet.row("`up` of 30 containers on a node of the network", member);
+    sheet.row("The same on one machine alone", alone);
   }
 
   private static String containerOf(DockerHost host, String service) {

@@ -4,6 +4,7 @@ import dev.muster.controller.core.ChangeSignal;
 import dev.muster.controller.core.ConditionUpdater;
 import dev.muster.controller.core.ControlLoop;
 import dev.muster.controller.nodes.NodeRegistry;
+import dev.muster.controller.nodes.PlanDispatcher;
 import dev.muster.model.ClockReading;
 import dev.muster.model.Problem;
 import dev.muster.model.access.Org;
@@ -21,6 +22,7 @@ import dev.muster.planner.network.RelayPlanner;
 import dev.muster.planner.network.WiredTraffic;
 import dev.muster.store.Store;
 import dev.muster.store.Tx;
+import dev.muster.store.table.NodePlanTable;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -38,7 +40,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps each member's plan in line with its orders, the wiring and the state of its tunnels. */
-public final class NetworkLoop implements ControlLoop {
+public final class NetworkLoop implements ControlLoop, PlanDispatcher.NetworkPlans {
   /** How long the connections of a flow that is no longer wanted get to finish. */
   private static final long CLOSING_MILLIS = 15_000;
 
@@ -91,9 +93,14 @@ public final class NetworkLoop implements ControlLoop {
     retries = settings.retries();
   }
 
-  /** As it is stored; empty for a node that is no member. */
+  @Override
   public Optional<NetworkPlan> planOf(String node) {
     return Optional.ofNullable(plans.get(node));
+  }
+
+  @Override
+  public boolean covers(String node, List<NodePlanTable.Listed> orders) {
+    return (!plans.containsKey(node) && !needs.knows(node)) || needs.arePlanned(node, orders);
   }
 
   WiredTraffic traffic() {
@@ -135,6 +142,7 @@ public final class NetworkLoop implements ControlLoop {
       plans = store.write(tx -> replan(tx, observed, fleet, now.wall()));
       seen = observed;
     }
+    needs.markPlanned();
     if (!paths.dead().equals(settings.deadPaths())) {
       signal.changedAndWake();
     }

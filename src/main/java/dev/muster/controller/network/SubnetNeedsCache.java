@@ -27,6 +27,7 @@ final class SubnetNeedsCache {
   }
 
   private final Map<String, Read> byNode = new HashMap<>();
+  private Map<String, Read> planned = Map.of();
 
   SortedMap<String, List<SubnetNeeds>> of(Tx tx, NetworkMembers members, List<Problem> troubles) {
     SortedMap<String, List<SubnetNeeds>> needs = new TreeMap<>();
@@ -47,6 +48,20 @@ final class SubnetNeedsCache {
         });
     byNode.keySet().retainAll(needs.keySet());
     return needs;
+  }
+
+  /** Notes that the stored plans have all that the last call of {@link #of} returned. */
+  void markPlanned() {
+    planned = Map.copyOf(byNode);
+  }
+
+  boolean knows(String node) {
+    return byNode.containsKey(node);
+  }
+
+  boolean arePlanned(String node, List<NodePlanTable.Listed> orders) {
+    Read read = planned.get(node);
+    return read != null && read.orders().keySet().containsAll(orders);
   }
 
   private static Read read(

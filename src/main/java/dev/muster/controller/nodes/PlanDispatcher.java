@@ -18,6 +18,7 @@ import dev.muster.model.state.Node;
 import dev.muster.model.state.NodeState;
 import dev.muster.store.Store;
 import dev.muster.store.Tx;
+import dev.muster.store.table.NodePlanTable;
 import dev.muster.support.AgeKey;
 import dev.muster.support.Failures;
 import dev.muster.support.Json;
@@ -45,20 +46,25 @@ public final class PlanDispatcher implements ControlLoop {
    */
   private record Sent(PlanPosition position, MessageSequenceStamp report, long resendAt) {}
 
+  /** Each node's part of the private network. */
+  public interface NetworkPlans {
+    /** As it is stored; empty for a node that is no member. */
+    Optional<NetworkPlan> planOf(String node);
+
+    /** Whether that was made with these orders in view. */
+    boolean covers(String node, List<NodePlanTable.Listed> orders);
+  }
+
   private final Store store;
   private final Downlink link;
   private final NodeRegistry registry;
   private final Map<String, Sent> sent = new HashMap<>();
-  private final Function<String, Optional<NetworkPlan>> networks;
+  private final NetworkPlans networks;
   private final boolean restored;
   private long epoch;
   private int sentInThisPass;
 
-  public PlanDispatcher(
-      Store store,
-      Downlink link,
-      NodeRegistry registry,
-      Function<String, Optional<NetworkPlan>> networks) {
+  public PlanDispatcher(Store store, Downlink link, NodeRegistry registry, NetworkPlans networks) {
     this.networks = networks;
     this.store = store;
     this.link = link;
@@ -106,7 +112,17 @@ public final class PlanDispatcher implements ControlLoop {
         return last.resendAt();
       }
     }
-    Message.Plan plan = store.read(tx -> plan(tx, node, report));
+    // A command may store an order in the middle of a pass. The next one gives it its addresses.
+    Message.Plan plan =
+        store
+            .read(tx ->
+                Optional.of(tx.assignments().on(node.name()))
+                    .filter(orders -> networks.covers(node.name(), orders))
+                    .map(orders -> plan(tx, node, report, orders)))
+            .orElse(null);
+    if (plan == null) {
+      return ClockReading.NEVER;
+    }
     boolean hasIt =
         plan.position().equals(report.position())
             && plan.orders().stream().allMatch(entry -> entry.sealed() == null)
@@ -126,7 +142,8 @@ public final class PlanDispatcher implements ControlLoop {
   }
 
   /** After a restore, a node leaves unchanged whatever its plan omits. */
-  private Message.Plan plan(Tx tx, Node node, NodeReport report) {
+  private Message.Plan plan(
+      Tx tx, Node node, NodeReport report, List<NodePlanTable.Listed> orders) {
     PlanPosition position = new PlanPosition(epoch, tx.nodes().planSequence(node.name()));
     if (restored && tx.restore().isUncompared(node.name())) {
       return new Message.Plan(
@@ -145,7 +162,7 @@ public final class PlanDispatcher implements ControlLoop {
     Map<ResourceOwner, Long> held = new HashMap<>();
     report.assignments().forEach(progress -> held.put(progress.owner(), progress.generation()));
     List<Message.Plan.Entry> entries =
-        tx.assignments().on(node.name()).stream()
+        orders.stream()
             .filter(listed -> !withheld.contains(listed.owner().module()))
             .map(listed ->
                 new Message.Plan.Entry(
@@ -173,6 +190,6 @@ public final class PlanDispatcher implements ControlLoop {
             .map(seal)
             .toList(),
         null,
-        networks.apply(node.name()).map(seal).orElse(null));
+        networks.planOf(node.name()).map(seal).orElse(null));
   }
 }

@@ -117,7 +117,7 @@ public final class ControllerAssembly {
             placement,
             wiringLoop,
             network,
-            new PlanDispatcher(store, link, registry, network::planOf),
+            new PlanDispatcher(store, link, registry, network),
             new CleanupLoop(store));
     List<ControlLoop> loops =
         List.of(

@@ -14,9 +14,7 @@ record BridgeSettings(NetworkTools tools) {
   /** Returns whether the bridge was new. */
   boolean apply(ContainerNetworks.Bridge bridge) throws IOException {
     String device = bridge.device();
-    Path delay = IPV4.resolve("neigh").resolve(device).resolve("proxy_delay");
-    // The delay is set last, and so shows that all has been.
-    if (!Files.exists(delay) || Files.readAllLines(delay).equals(List.of("0"))) {
+    if (!Files.exists(delayOf(bridge)) || areApplied(bridge)) {
       return false;
     }
     if (!Files.exists(BRIDGE)) {
@@ -32,7 +30,20 @@ record BridgeSettings(NetworkTools tools) {
     if (bridge.named()) {
       Files.writeString(IPV4.resolve("conf").resolve(device).resolve("proxy_arp"), "1");
     }
-    Files.writeString(delay, "0");
+    Files.writeString(delayOf(bridge), "0");
     return true;
+  }
+
+  /** The delay is set last, and so shows that all has been. */
+  static boolean areApplied(ContainerNetworks.Bridge bridge) {
+    try {
+      return Files.readAllLines(delayOf(bridge)).equals(List.of("0"));
+    } catch (IOException gone) {
+      return false;
+    }
+  }
+
+  private static Path delayOf(ContainerNetworks.Bridge bridge) {
+    return IPV4.resolve("neigh").resolve(bridge.device()).resolve("proxy_delay");
   }
 }

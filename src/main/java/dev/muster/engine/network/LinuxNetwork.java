@@ -148,6 +148,9 @@ public final class LinuxNetwork implements NodeNetwork, ModuleNetworks, AutoClos
     if (plan == null) {
       return;
     }
+    if (isPreparedFor(owner, service)) {
+      return;
+    }
     modules.admit(owner, service);
     CompletableFuture<Optional<Problem>> round = new CompletableFuture<>();
     waiting.add(round);
@@ -242,6 +245,26 @@ public final class LinuxNetwork implements NodeNetwork, ModuleNetworks, AutoClos
   public void close() {
     monitor.close();
     Optional.ofNullable(worker).ifPresent(Thread::interrupt);
+  }
+
+  /** Whether another round would change nothing that a new replica of the service needs. */
+  private boolean isPreparedFor(ResourceOwner owner, ServicePlan service) {
+    Applied last = applied;
+    return last != null
+        && last.plan().equals(plan)
+        && report.trouble() == null
+        && !last.failures().containsKey(owner)
+        && last.modules().stream()
+            .anyMatch(module ->
+                module.owner().equals(owner)
+                    && module.hasNamesOf(modules.targetsOf(owner))
+                    && module.service(service.name()).isPresent()
+                    && service.networks().values().stream()
+                        .allMatch(network ->
+                            module.docker().bridges().stream()
+                                .anyMatch(bridge ->
+                                    bridge.network().equals(network.name())
+                                        && BridgeSettings.areApplied(bridge))));
   }
 
   private boolean isInForce(ResourceOwner owner) {

@@ -81,4 +81,11 @@ record LocalModule(ModuleNetwork planned, List<ServiceTargets> services, Contain
         .allMatch(replica ->
             docker.containers().stream().anyMatch(each -> each.id().equals(replica.container())));
   }
+
+  boolean hasNamesOf(List<ServiceTargets> others) {
+    return services.stream()
+        .map(ServiceTargets::names)
+        .toList()
+        .containsAll(others.stream().map(ServiceTargets::names).toList());
+  }
 }

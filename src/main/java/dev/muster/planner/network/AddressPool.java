@@ -4,6 +4,7 @@ import static dev.muster.model.ProblemCode.NO_FREE_SUBNET;
 
 import dev.muster.model.Digests;
 import dev.muster.model.Problem;
+import dev.muster.model.ProblemException;
 import dev.muster.model.network.NodeAddresses;
 import dev.muster.model.network.Subnet;
 import java.util.Comparator;
@@ -11,6 +12,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -62,23 +64,25 @@ public final class AddressPool {
   }
 
   String address(String key) {
-    return allocate(key, 32, 0, singles).address(0);
+    return allocate(key, 32, 0, singles).orElseThrow(this::full).address(0);
   }
 
   String nodeBlock(String node) {
-    return allocate("node " + node, NodeAddresses.PREFIX, 0, singles).toString();
+    return allocate("node " + node, NodeAddresses.PREFIX, 0, singles)
+        .orElseThrow(this::full)
+        .toString();
   }
 
   /** Subnets are roomy while the range is, and always have at least {@code addresses}. */
-  String subnet(String key, long addresses) {
+  Optional<String> subnet(String key, long addresses) {
     int prefix = used < range.size() / 4 ? ROOMY_PREFIX : TIGHT_PREFIX;
     while (new Subnet(0, prefix).size() < addresses) {
       prefix--;
     }
-    return allocate(key, prefix, singles, range.size()).toString();
+    return allocate(key, prefix, singles, range.size()).map(Subnet::toString);
   }
 
-  private Subnet allocate(String key, int prefix, long from, long to) {
+  private Optional<Subnet> allocate(String key, int prefix, long from, long to) {
     long size = new Subnet(0, prefix).size();
     long first = Math.ceilDiv(from, size);
     long count = to / size - first;
@@ -90,11 +94,13 @@ public final class AddressPool {
         .filter(each -> prefix < NodeAddresses.PREFIX || (each.first() + 1) % 256 > 1)
         .filter(this::isFree)
         .findFirst()
-        .map(this::take)
-        .orElseThrow(() ->
-            Problem.of(NO_FREE_SUBNET, "the private network's range " + range + " is full")
-                .withHint("Give it a wider one with `muster network range`.")
-                .exception());
+        .map(this::take);
+  }
+
+  private ProblemException full() {
+    return Problem.of(NO_FREE_SUBNET, "the private network's range " + range + " is full")
+        .withHint("Give it a wider one with `muster network range`.")
+        .exception();
   }
 
   private boolean isFree(Subnet subnet) {

@@ -10,6 +10,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
@@ -53,9 +54,12 @@ final class NetworkAddresses {
     return address(keyOf(owner));
   }
 
-  String subnet(ResourceOwner owner, String network, long addresses) {
-    return known.computeIfAbsent(
-        keyOf(owner) + " " + network, key -> pool().subnet(key, addresses));
+  /**
+   * Empty if the range is full. The network then gets a subnet from its node, and is translated.
+   */
+  Optional<String> subnet(ResourceOwner owner, String network, long addresses) {
+    String key = keyOf(owner) + " " + network;
+    return Optional.ofNullable(known.get(key)).or(() -> pool().subnet(key, addresses));
   }
 
   /** The callee's address, which is the same on whichever node it runs. */

@@ -152,7 +152,10 @@ public final class NetworkPlanner {
         .ifPresent(last -> subnets.putAll(last.subnets()));
     needs
         .addresses()
-        .forEach((network, count) -> subnets.put(network, addresses.subnet(owner, network, count)));
+        .forEach((network, count) ->
+            addresses
+                .subnet(owner, network, count)
+                .ifPresent(subnet -> subnets.put(network, subnet)));
     Optional<Org> org =
         input.orgs().stream().filter(each -> each.name().equals(owner.module().org())).findFirst();
     return new ModuleNetwork(

@@ -45,14 +45,13 @@ public final class CrowdNode implements AutoCloseable {
   private String mesh;
 
   /** Joins, and does not connect yet. */
-  public CrowdNode(Path folder, String token) throws IOException {
+  public CrowdNode(Path folder, String token, String address) throws IOException {
     PortableToken ticket = PortableToken.parse(token, PortableToken.Kind.JOIN);
     name = ticket.name();
     home = new Home(folder.resolve(name));
     home.create();
     key = EngineBootstrap.keyOf(home);
-    NodeRunFlags flags =
-        new NodeRunFlags(ticket, "127.0.0.1", null, ExternalNatsCredentialPaths.NONE);
+    NodeRunFlags flags = new NodeRunFlags(ticket, address, null, ExternalNatsCredentialPaths.NONE);
     membership =
         NodeJoinAndCheckInClient.join(home, ticket, flags, key.recipient(), id -> mesh = id);
     link = new NatsUplink(name, this::accessInTurn);

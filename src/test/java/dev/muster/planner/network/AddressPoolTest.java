@@ -7,6 +7,7 @@ import dev.muster.model.network.Subnet;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -20,7 +21,7 @@ class AddressPoolTest {
     for (int node = 0; node < 10_000; node++) {
       all.add(Subnet.of(pool.nodeBlock("n" + node)));
       for (int module = 0; module < 4; module++) {
-        all.add(Subnet.of(pool.subnet(node + " " + module, 12)));
+        all.add(Subnet.of(pool.subnet(node + " " + module, 12).orElseThrow()));
         all.add(Subnet.of(pool.address(node + " " + module)));
       }
     }
@@ -40,11 +41,13 @@ class AddressPoolTest {
   }
 
   @Test
-  void aFullRangeSaysSo() {
+  void aFullRangeHasNoSubnetAndSaysWhenItHasNoAddress() {
     AddressPool pool =
         new AddressPool(Subnet.of("10.1.0.0/18"), "salt", Stream.empty(), Stream.empty());
 
-    assertThatThrownBy(() -> IntStream.range(0, 1_000).forEach(each -> pool.subnet("n" + each, 12)))
+    assertThat(IntStream.range(0, 300).mapToObj(each -> pool.subnet("n" + each, 12)))
+        .contains(Optional.empty());
+    assertThatThrownBy(() -> IntStream.range(0, 2_000).forEach(each -> pool.address("n" + each)))
         .hasMessage("the private network's range 10.1.0.0/18 is full");
   }
 }

@@ -7,6 +7,7 @@ import dev.muster.engine.runtime.NodeRuntimes;
 import dev.muster.engine.runtime.ShippedFiles;
 import dev.muster.link.Message;
 import dev.muster.link.Uplink;
+import dev.muster.model.network.NetworkPlan;
 import dev.muster.model.plan.Order;
 import dev.muster.model.plan.ServicePlan;
 import dev.muster.support.AgeKey;
@@ -72,7 +73,12 @@ public final class Host {
   /** Copies the engine's files, and returns what puts that copy back. */
   public Runnable snapshot() {
     Runnable putBack = disk.snapshot();
-    return () -> rewind(putBack);
+    NetworkPlan plan = network.plan;
+    return () ->
+        rewind(() -> {
+          putBack.run();
+          network.plan = plan;
+        });
   }
 
   public void loseLedger() {

@@ -99,7 +99,8 @@ final class ConsoleSite implements AutoCloseable {
       CrowdNode node =
           new CrowdNode(
               muster.home().resolveSibling("nodes"),
-              muster.ok("node", "add", name, "--label", "role=edge").out().strip());
+              muster.ok("node", "add", name, "--label", "role=edge").out().strip(),
+              "127.0.0.1");
       nodes.add(node);
       node.start(FakeRuntimes::onTheRealClock);
     }

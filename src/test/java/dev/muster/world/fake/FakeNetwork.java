@@ -98,8 +98,7 @@ public final class FakeNetwork implements NodeNetwork {
   @Override
   public void awaitRules(ResourceOwner owner, ServicePlan service, boolean restart) {
     if (plan != null && plan.of(owner).isEmpty()) {
-      throw Problem.of(ProblemCode.NETWORK_BROKEN, owner.module() + " has no addresses")
-          .exception();
+      throw new IllegalStateException(owner.module() + " has no addresses");
     }
   }
 

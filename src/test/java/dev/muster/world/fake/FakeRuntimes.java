@@ -3,6 +3,7 @@ package dev.muster.world.fake;
 import dev.muster.engine.runtime.NodeRuntimes;
 import dev.muster.engine.runtime.ShippedFiles;
 import dev.muster.support.LoopThread;
+import dev.muster.support.Randoms;
 import dev.muster.world.World;
 import java.util.List;
 
@@ -19,7 +20,7 @@ public final class FakeRuntimes {
         shipments,
         new FakeFront(runtime),
         host,
-        FakeNetwork.absent("node"),
+        new FakeNetwork(Randoms.id()),
         host);
   }
 }
