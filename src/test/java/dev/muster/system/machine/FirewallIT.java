@@ -79,8 +79,13 @@ class FirewallIT {
       try (Running node = new Running(east, "node", "run", "--join", token(core))) {
         node.awaitText("is running");
         core.up("near", CONSUMER.formatted("image: " + image), "--on", "core").expect(0);
-        core.up("far", CONSUMER.formatted("x-muster: {runtime: process}"), "--on", "east")
-            .expect(0);
+        String far = CONSUMER.formatted("x-muster: {runtime: process}");
+        core.up("far", far, "--on", "east").expect(0);
+        assertThat(firewall.rules()).as("for a tunnel").doesNotContain(peer.address());
+        core.ok("down", "far", "--purge");
+
+        core.ok("network", "plain");
+        core.up("far", far, "--on", "east").expect(0);
         int port =
             Integer.parseInt(core.ok("logs", "far").out().replaceAll("(?s).*port=", "").strip());
         assertThat(answers(peer, port)).isTrue();
