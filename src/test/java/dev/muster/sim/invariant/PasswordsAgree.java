@@ -14,6 +14,7 @@ import dev.muster.sim.rig.Site;
 import dev.muster.sim.rig.Violation;
 import dev.muster.sim.rig.Witness;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * A database and its apps agree on a password after a rotation, or a condition says who holds
@@ -81,7 +82,8 @@ public final class PasswordsAgree implements Witness {
               each -> each.id().endsWith(".split") && each.message().contains(hook.toString()))) {
         rig.trace.count("a condition says who holds which");
       } else if (records.secret().holderAt(hook).isPresent()
-          && records.hasCondition(Kind.APP.id(), ".restored")) {
+          && Stream.of(Kind.APP, Kind.DB, Kind.CACHE)
+              .anyMatch(user -> records.hasCondition(user.id(), ".restored"))) {
         rig.trace.count("a hook waits for a held module");
       } else if (atRest || records.secret().holderAt(hook).isEmpty()) {
         // Data that a module returns to gets its condition a few seconds later.
