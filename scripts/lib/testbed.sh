@@ -195,10 +195,11 @@ end_run() {
     sleep 1
   done
   run_processes | xargs -r kill -KILL 2>/dev/null || true
-  # Test hosts are named after the pid of their JVM.
+  # Test hosts are named after the pid of their JVM, or of this script.
   for namespace in /run/netns/muster-[0-9]*; do
     owner=${namespace#*/muster-}
-    if [ -e "$namespace" ] && [ -w /run/netns ] && [ ! -d "/proc/${owner%%-*}" ]; then
+    owner=${owner%%-*}
+    if [ -e "$namespace" ] && [ -w /run/netns ] && { [ "$owner" = $$ ] || [ ! -d "/proc/$owner" ]; }; then
       ip netns delete "${namespace##*/}" || true
     fi
   done
