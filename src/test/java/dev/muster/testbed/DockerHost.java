@@ -3,6 +3,7 @@ package dev.muster.testbed;
 import static java.util.Objects.requireNonNull;
 import static org.awaitility.Awaitility.await;
 
+import dev.muster.support.Json;
 import dev.muster.support.SafeFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -122,6 +123,17 @@ public final class DockerHost implements AutoCloseable {
   /** The body of a successful answer to a GET from this host; else empty. */
   public Optional<String> get(String url) {
     return host.get(url);
+  }
+
+  /** Restarts it with one more key in {@code daemon.json}. */
+  public void restartWith(String key, Object value) throws IOException {
+    stopDaemon();
+    Files.writeString(
+        folder.resolve("daemon.json"),
+        release
+            .configuration()
+            .replaceFirst("\\{", "{" + Json.text(key) + ":" + Json.text(value) + ","));
+    startDaemon();
   }
 
   public synchronized void startDaemon() {

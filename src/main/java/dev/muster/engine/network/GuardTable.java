@@ -14,16 +14,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * A second table, which drops what the first has not judged. It is owned by an {@code nft} process
  * that outlives the engine, so the kernel lets nobody else flush it. That takes Linux 5.12.
  */
 final class GuardTable {
-  private static final Logger LOG = LoggerFactory.getLogger(GuardTable.class);
+
   private static final Duration START_TIMEOUT = Duration.ofSeconds(10);
 
   /** The pipe is opened for writing too, so that nft never reads its end. */
@@ -39,7 +36,7 @@ final class GuardTable {
   private final Path log;
   private final NetworkTools tools;
   private final String prefix;
-  private @Nullable Boolean supported;
+
   private String current = "";
 
   GuardTable(Path folder, Path log, NetworkTools tools, String name) {
@@ -49,24 +46,11 @@ final class GuardTable {
     this.prefix = name + "_guard_";
   }
 
-  /** Whether the kernel or nft is known to be too old for it. */
-  boolean isUnsupported() {
-    return Boolean.FALSE.equals(supported);
-  }
-
   /** A new guard is in force before the old one ends. */
   void apply(String chains) throws IOException {
-    if (supported == null) {
-      CommandOutput trial =
-          tools.attempt(
-              "table inet " + prefix + "trial { flags owner; }\n", "nft", "--check", "-f", "-");
-      supported = trial.exit() == 0;
-      if (!supported) {
-        LOG.warn("cannot protect the rules from a flush: {}", trial.output());
-      }
-    }
+
     String name = prefix + Digests.ofParts(chains).substring(0, 8);
-    if (supported && pidOf(name).process().isEmpty()) {
+    if (pidOf(name).process().isEmpty()) {
       start(name, chains);
     }
     current = name;

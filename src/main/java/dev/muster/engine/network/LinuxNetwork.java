@@ -207,17 +207,11 @@ public final class LinuxNetwork implements NodeNetwork, ModuleNetworks, AutoClos
       return List.of();
     }
     return List.of(
-        applier.hasGuard()
-            ? new DoctorFinding(
-                "network",
-                DoctorFinding.Level.OK,
-                "the private network runs on " + device.name() + ", at UDP port " + device.port(),
-                null)
-            : new DoctorFinding(
-                "network",
-                DoctorFinding.Level.WARNING,
-                "after a flush of nftables, the private network is open until its rules are back",
-                "Linux 5.12 and nftables 1.0 prevent that."));
+        new DoctorFinding(
+            "network",
+            DoctorFinding.Level.OK,
+            "the private network runs on " + device.name() + ", at UDP port " + device.port(),
+            null));
   }
 
   @Override
@@ -231,9 +225,9 @@ public final class LinuxNetwork implements NodeNetwork, ModuleNetworks, AutoClos
   }
 
   @Override
-  public Closeable limit(LimitedBuild build) throws IOException {
+  public Closeable beginBuild(@Nullable LimitedBuild build, Runnable onWait) throws IOException {
     NetworkPlan current = plan;
-    return current == null ? () -> {} : builds.begin(build, current.range());
+    return current == null ? () -> {} : builds.begin(build, current.range(), onWait);
   }
 
   @Override

@@ -36,6 +36,7 @@ final class NameServers {
       dns-forward-max=1000
       """;
 
+  private final DockerResolvers resolvers = new DockerResolvers();
   private final Path folder;
   private final Path log;
   private final NetworkTools tools;
@@ -49,7 +50,8 @@ final class NameServers {
 
   /** The port on {@code address} of the view's server, which is started if need be. */
   int portOf(NameView view, String address) throws IOException {
-    String text = SETTINGS + "listen-address=" + address + "\n" + view.configuration();
+    String text =
+        SETTINGS + "listen-address=" + address + "\n" + view.configuration(resolvers.current());
     String name = Digests.ofParts(text).substring(0, 16);
     wanted.add(name);
     Path file = folder.resolve(name + ".conf");

@@ -17,7 +17,8 @@ import java.util.stream.Stream;
 /**
  * What one name server answers. Services that see the same names share a server.
  *
- * @param forwards whether it asks the machine's resolvers for other names, or refuses those
+ * @param forwards whether it asks Docker's or the machine's resolvers for other names, or refuses
+ *     those
  */
 record NameView(SortedMap<String, SortedSet<String>> addresses, boolean forwards) {
   static final NameView OUTSIDE_ONLY = new NameView(Collections.emptySortedMap(), true);
@@ -50,8 +51,12 @@ record NameView(SortedMap<String, SortedSet<String>> addresses, boolean forwards
   }
 
   /** As dnsmasq reads it. A name is local, so that no record of it is looked up outside. */
-  String configuration() {
-    StringBuilder text = new StringBuilder(forwards ? "strict-order\n" : "no-resolv\n");
+  String configuration(List<String> dockersServers) {
+    StringBuilder text = new StringBuilder(forwards ? "strict-order\n" : "");
+    text.append(forwards && dockersServers.isEmpty() ? "" : "no-resolv\n");
+    dockersServers.stream()
+        .filter(_ -> forwards)
+        .forEach(server -> text.append("server=" + server + "\n"));
     addresses.forEach((written, all) -> {
       // dnsmasq reads a name with a capital as an international one, and refuses some of those.
       String name = written.toLowerCase(Locale.ROOT);

@@ -54,7 +54,7 @@ final class NetworkApplier {
     names =
         new NameServers(
             context.memoryDir().resolve("names"), context.stateDir().resolve("dnsmasq.log"), tools);
-    rules = new RuleTable(tools, name);
+    rules = new RuleTable(tools, name, RulesetGeneration::read);
     guard =
         new GuardTable(
             context.memoryDir().resolve("guard"),
@@ -65,10 +65,6 @@ final class NetworkApplier {
     bridges = new BridgeSettings(tools);
     routes = new TunnelRoutes(tools, device.name());
     connections = new TrackedConnections(tools);
-  }
-
-  boolean hasGuard() {
-    return !guard.isUnsupported();
   }
 
   /** Whether someone may have changed the rules, or a part has died. It starts no program. */

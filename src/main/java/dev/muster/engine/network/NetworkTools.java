@@ -102,6 +102,14 @@ final class NetworkTools {
       if (version.find() && Integer.parseInt(version.group(1)) < LEAST_DNSMASQ) {
         return cannot("its dnsmasq is older than 2." + LEAST_DNSMASQ, "Upgrade it.");
       }
+      CommandOutput guard =
+          attempt("table inet muster_trial { flags owner; }\n", "nft", "--check", "-f", "-");
+      if (guard.exit() != 0) {
+        return cannot(
+            "it cannot protect its rules from a flush, since nft says: "
+                + guard.output().lines().findFirst().orElse(""),
+            "That takes Linux 5.12 and nftables 1.0.");
+      }
     }
     checked = true;
     return Optional.empty();

@@ -1,16 +1,24 @@
 package dev.muster.engine.network;
 
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** Muster's table in nftables. It is replaced whole, in one transaction. */
 final class RuleTable {
+  /** See {@link RulesetGeneration}. */
+  interface Generation {
+    int read() throws IOException;
+  }
+
   private final NetworkTools tools;
+  private final Generation generation;
   private final String table;
   private String applied = "";
-  private String listed = "";
+  private @Nullable String listed;
   private boolean removed;
 
-  RuleTable(NetworkTools tools, String name) {
+  RuleTable(NetworkTools tools, String name, Generation generation) {
+    this.generation = generation;
     this.tools = tools;
     this.table = "table inet " + name;
   }
@@ -20,10 +28,13 @@ final class RuleTable {
     if (!chains.equals(applied) || (verify && !list().equals(listed))) {
       applied = "";
       removed = false;
+      int before = generation.read();
       // Deleting the table would unhook its chains for a moment.
       tools.feed(
           table + "\nflush " + table + "\n" + table + " {\n" + chains + "}\n", "nft", "-f", "-");
-      listed = list();
+      String listing = list();
+      // After another's change, the listing may be of a table that is flushed already.
+      listed = generation.read() == before + 1 ? listing : null;
       applied = chains;
     }
   }

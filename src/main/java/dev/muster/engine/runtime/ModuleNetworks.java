@@ -8,6 +8,8 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** What a container runtime needs of the private network. */
 public interface ModuleNetworks {
@@ -20,10 +22,10 @@ public interface ModuleNetworks {
    * A build of a limited org.
    *
    * @param device Docker's default bridge
-   * @param containers the addresses of those that are on it already
+   * @param containers the addresses of those that are on it now, and are no step of a build
    * @param ranges the private ones that the org may reach
    */
-  record LimitedBuild(String device, List<String> containers, List<String> ranges) {}
+  record LimitedBuild(String device, Supplier<List<String>> containers, List<String> ranges) {}
 
   /** Empty on a node that is no member. */
   Optional<ModuleNetwork> of(ResourceOwner owner);
@@ -34,6 +36,11 @@ public interface ModuleNetworks {
   /** Says that a container has started which the engine does not observe. */
   void refresh();
 
-  /** Limits what the build reaches, until the result is closed. A node that is no member cannot. */
-  Closeable limit(LimitedBuild build) throws IOException;
+  /**
+   * Waits for builds with other limits, and then limits what this one reaches, until the result is
+   * closed. A node that is no member does neither.
+   *
+   * @param build null for one without limits
+   */
+  Closeable beginBuild(@Nullable LimitedBuild build, Runnable onWait) throws IOException;
 }

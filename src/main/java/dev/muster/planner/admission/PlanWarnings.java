@@ -1,6 +1,11 @@
 package dev.muster.planner.admission;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.CLIENT_ADDRESS_HIDDEN;
+import static dev.muster.model.ProblemCode.NAME_SERVER_UNUSED;
+import static dev.muster.model.ProblemCode.STAYS_SCALED;
+import static dev.muster.model.ProblemCode.STAYS_STOPPED;
+import static dev.muster.model.ProblemCode.STILL_UNHEALTHY;
 
 import dev.muster.model.Problem;
 import dev.muster.model.Words;
@@ -57,6 +62,9 @@ record PlanWarnings(ModuleState state, ModulePlanningContext context) {
         if (changesSomething) {
           hiddenClients(plan, progress.map(OrderProgress::ports)).ifPresent(warnings::add);
         }
+        if (context.meshView().network().isMember(node)) {
+          unusedNameServer(plan).ifPresent(warnings::add);
+        }
         if (old != null) {
           new DowntimeWarnings(old, plan, progress).warning().ifPresent(warnings::add);
         }
@@ -89,6 +97,20 @@ record PlanWarnings(ModuleState state, ModulePlanningContext context) {
                 .withHint(
                     "To pass the address on, give the port `app_protocol: http` for X-Forwarded-For, or `x-muster: {proxy_protocol: true}` if the service reads that protocol.")
                 .withKey("services." + plan.name() + ".ports"));
+  }
+
+  private static Optional<Problem> unusedNameServer(ServicePlan plan) {
+    return Optional.ofNullable(plan.shape().container())
+        .map(container -> container.addressing().dns())
+        .filter(servers -> servers.size() > 2)
+        .map(servers ->
+            Problem.of(
+                    NAME_SERVER_UNUSED,
+                    plan.name()
+                        + " does not ask "
+                        + servers.get(2)
+                        + " for names: Docker takes three servers, and Muster's is the first")
+                .withKey("services." + plan.name() + ".dns"));
   }
 
   private Problem staysStopped(String service) {

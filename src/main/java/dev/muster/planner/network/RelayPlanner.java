@@ -9,6 +9,7 @@ import dev.muster.model.network.MeshNetwork;
 import dev.muster.model.network.NetworkPath;
 import dev.muster.model.network.NetworkPeer;
 import dev.muster.model.network.NetworkPlan;
+import dev.muster.model.network.NetworkReport;
 import dev.muster.model.network.NodePair;
 import dev.muster.model.state.NodeState;
 import dev.muster.model.state.NodeStatesSnapshot;
@@ -117,9 +118,7 @@ public final class RelayPlanner {
     Outage outage = last.outages().getOrDefault(pair, Outage.NEW);
     if (verdicts.stream().anyMatch(NetworkPath::isUp)) {
       keep(pair, way, Outage.NEW);
-    } else if (verdicts.size() < 2
-        || !fleet.node(pair.first()).isReady()
-        || !fleet.node(pair.second()).isReady()) {
+    } else if (verdicts.size() < 2 || !works(pair.first()) || !works(pair.second())) {
       keep(pair, way, outage.at(ClockReading.NEVER));
     } else if (now < outage.nextAt()) {
       boolean resting = outage.exhausted() && outage.tried().isEmpty();
@@ -147,6 +146,12 @@ public final class RelayPlanner {
               ? new Outage(ClockReading.NEVER, tried, why, outage.exhausted())
               : new Outage(now + REST_MILLIS, List.of(), why, true));
     }
+  }
+
+  /** No relay helps a node whose own rules are not in force. */
+  private boolean works(String node) {
+    return fleet.node(node).isReady()
+        && members.reportOf(node).map(NetworkReport::trouble).isEmpty();
   }
 
   private void keep(NodePair pair, String way, Outage outage) {

@@ -250,12 +250,54 @@ class OpenNetworkIT {
     assertThat(in(new Caller("other", "built-" + node, "app"), "cat /seen"))
         .as("in a build")
         .isEqualTo("host\nclosed\nclosed");
+    othersKeepTheirReachDuringABuild(machine, closed[0]);
 
     muster.ok("org", "set", "acme", "--allow-network", "192.168.77.0/24");
     eventually().until(() -> in(acme, ask(closed[0])).startsWith("host"));
     assertClosed(acme, closed[1]);
     muster.ok("org", "set", "acme", "--no-networks");
     eventually().until(() -> in(acme, ask(closed[0])).isEmpty());
+  }
+
+  private void othersKeepTheirReachDuringABuild(Machine machine, String target) {
+    String node = machine.name();
+    String service =
+        "services: {app: {build: ., command: [sleep, '999'], init: true, deploy: {update_config: {monitor: 0s}}}}";
+    String from = "FROM " + TestImages.BUSYBOX + "\nRUN ";
+    String tries = ask(target) + " >>/seen || echo closed >>/seen";
+    muster.write(
+        "built-" + node + "/Dockerfile",
+        from + "until " + ask("203.0.113.9:9001") + "; do sleep 0.2; done; " + tries);
+    muster.up("built-" + node, service, "--org", "other", "--detach").expect(0);
+    eventually()
+        .until(() -> machine.host().run("nft", "list", "tables").orFail().contains("_builds"));
+    muster.write("free-" + node + "/Dockerfile", from + tries);
+    muster.up("free-" + node, service, "--on", node, "--detach").expect(0);
+
+    assertThat(
+            machine
+                .docker()
+                .docker(
+                    "run",
+                    "--rm",
+                    TestImages.BUSYBOX,
+                    "sh",
+                    "-c",
+                    "timeout 20 wget -qO- " + target + "/cgi-bin/who"))
+        .as("a container that starts meanwhile")
+        .startsWith("host");
+
+    String forward =
+        "add table nat_"
+            + node
+            + " { chain c { type nat hook prerouting priority -100; ip saddr "
+            + machine.address()
+            + " tcp dport 9001 redirect to 9000; }; }";
+    fleet.core().host().run("nft", forward).orFail();
+    muster.ok("wait", "--org", "other", "built-" + node);
+    muster.ok("wait", "free-" + node);
+    assertThat(in(new Caller("other", "built-" + node, "app"), "cat /seen")).isEqualTo("closed");
+    assertThat(in(new Caller("default", "free-" + node, "app"), "cat /seen")).isEqualTo("host");
   }
 
   private void afterAFlush(String node) {

@@ -54,6 +54,45 @@ class OutsideNamesIT {
     }
   }
 
+  @Test
+  void dockersOwnNameServersAreAskedInTheirOrder() throws IOException {
+    try (Fleet fleet = new Fleet(Fleet.Kind.CONTAINERS)) {
+      Machine core = fleet.core();
+      List<String> servers = List.of("192.0.2.53", "192.0.2.54");
+      for (String server : servers) {
+        core.host().run("ip", "address", "add", server + "/32", "dev", "lo").orFail();
+        Commands.start(
+            Commands.join(
+                core.host().prefix(),
+                "dnsmasq",
+                "--no-daemon",
+                "--conf-file=/dev/null",
+                "--no-resolv",
+                "--bind-interfaces",
+                "--listen-address=" + server,
+                "--host-record=outside.test," + server),
+            folder.resolve(server));
+      }
+      core.docker().restartWith("dns", servers);
+      fleet.serve(core, "--node", CORE);
+      fleet.awaitReady(CORE);
+      fleet
+          .muster()
+          .up("shop", "services:\n" + server("web", "") + server("db", ""), "--on", CORE)
+          .expect(0);
+
+      assertThat(lookUp(core, containers(core, "web").getFirst(), "outside.test"))
+          .contains("192.0.2.53");
+
+      core.docker().restartWith("dns", servers.reversed());
+      eventually()
+          .ignoreExceptions()
+          .until(() ->
+              lookUp(core, containers(core, "web").getFirst(), "outside.test")
+                  .contains("192.0.2.54"));
+    }
+  }
+
   private static void assertNames(Machine machine) {
     assertThat(containers(machine, "web"))
         .hasSize(2)

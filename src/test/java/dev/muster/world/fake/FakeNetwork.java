@@ -44,7 +44,7 @@ public final class FakeNetwork implements NodeNetwork {
         public void refresh() {}
 
         @Override
-        public Closeable limit(LimitedBuild build) {
+        public Closeable beginBuild(LimitedBuild build, Runnable onWait) {
           return () -> {};
         }
       };

@@ -179,7 +179,7 @@ final class ImageBuilds {
               && api.engine().version().has(ApiVersion.Feature.SOURCE_POLICY);
       baseImages.prepare(job, withPolicy, progress);
       String id;
-      try (Closeable _ = limitNetwork(request)) {
+      try (Closeable _ = takeTurn(request, progress)) {
         if (hasBuildKit) {
           new BuildKitBuilder(client).build(job, draft, withPolicy);
         }
@@ -194,12 +194,13 @@ final class ImageBuilds {
     }
   }
 
-  private Closeable limitNetwork(ImageRequest request) throws IOException {
+  private Closeable takeTurn(ImageRequest request, Consumer<String> progress) throws IOException {
     Optional<ModuleNetworks.LimitedBuild> build =
         request.confined()
             ? BridgeGatewayFinder.forBuild(api, request.networks())
             : Optional.empty();
-    return build.isPresent() ? network.limit(build.get()) : () -> {};
+    return network.beginBuild(
+        build.orElse(null), () -> progress.accept("waiting for a build of another org"));
   }
 
   /** The first call also removes the folders left by an engine that was killed. */

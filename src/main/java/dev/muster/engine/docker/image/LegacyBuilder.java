@@ -3,6 +3,7 @@ package dev.muster.engine.docker.image;
 import dev.muster.engine.docker.api.DockerApi;
 import dev.muster.engine.docker.api.DockerCall;
 import dev.muster.engine.docker.api.DockerError;
+import dev.muster.engine.docker.network.BridgeGatewayFinder;
 import dev.muster.model.spec.Build;
 import dev.muster.support.Tar;
 import java.io.IOException;
@@ -37,6 +38,9 @@ record LegacyBuilder(DockerApi api) {
             .header("X-Registry-Config", job.logins().byAddress())
             .within(ImageBuildInputs.LIMIT);
     build.extraHosts().forEach(host -> call.with("extrahosts", host));
+    if (job.request().confined()) {
+      call.with("extrahosts", BridgeGatewayFinder.LIMITED_STEP);
+    }
     List<String> stages = new ArrayList<>();
     try (InputStream context = archive(job)) {
       api.follow(

@@ -17,6 +17,9 @@ import java.util.stream.Stream;
 
 /** Finds an address of this machine that containers reach from any network that is not internal. */
 public final class BridgeGatewayFinder {
+  /** An extra host that marks a limited org's steps in the legacy builder, which are containers. */
+  public static final String LIMITED_STEP = "muster-build.invalid:127.0.0.1";
+
   private BridgeGatewayFinder() {}
 
   public static RuntimeHostLocation location(DockerApi api) {
@@ -42,12 +45,22 @@ public final class BridgeGatewayFinder {
     return api.find(DockerCall.get("networks", "bridge"), Network.class)
         .map(bridge ->
             new ModuleNetworks.LimitedBuild(
-                ContainerAddressFinder.bridgeName(bridge),
-                api.list(DockerCall.get("containers/json"), ContainerSummary[].class).stream()
-                    .flatMap(container -> Stream.ofNullable(container.networks().get("bridge")))
-                    .map(ContainerDetails.Joined::ipAddress)
-                    .filter(Subnet::isAddress)
-                    .toList(),
-                ranges));
+                ContainerAddressFinder.bridgeName(bridge), () -> onDefaultBridge(api), ranges));
+  }
+
+  private static List<String> onDefaultBridge(DockerApi api) {
+    return api.list(DockerCall.get("containers/json"), ContainerSummary[].class).stream()
+        .filter(container -> container.networks().containsKey("bridge"))
+        .flatMap(container ->
+            api
+                .find(DockerCall.get("containers", container.id(), "json"), ContainerDetails.class)
+                .stream())
+        .filter(container -> !container.hostConfig().extraHosts().contains(LIMITED_STEP))
+        .flatMap(
+            container -> Stream.ofNullable(container.networkSettings().networks().get("bridge")))
+        .map(ContainerDetails.Joined::ipAddress)
+        .filter(Subnet::isAddress)
+        .sorted()
+        .toList();
   }
 }

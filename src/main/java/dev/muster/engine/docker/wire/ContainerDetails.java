@@ -43,7 +43,7 @@ public record ContainerDetails(
   public record Config(Map<String, String> labels, boolean tty) {}
 
   /** The part of its host configuration that Muster reads. */
-  public record Host(String networkMode) {}
+  public record Host(String networkMode, List<String> extraHosts) {}
 
   /** Its ports, keyed as {@code 80/tcp}, and its networks by name. */
   public record NetworkSettings(
