@@ -6,7 +6,7 @@ from pathlib import Path
 import psycopg2
 
 with psycopg2.connect(os.environ["DATABASE_URL"]) as database, database.cursor() as cursor:
-    # Each of the shop's nodes runs this, so they take turns.
+    # Unless the shop is spread, each of its nodes runs this, so they take turns.
     cursor.execute("SELECT pg_advisory_xact_lock(1)")
     cursor.execute("CREATE TABLE IF NOT EXISTS migrations (name text PRIMARY KEY)")
     for file in sorted(Path("migrations").glob("*.sql")):

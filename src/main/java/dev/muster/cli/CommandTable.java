@@ -18,6 +18,7 @@ import dev.muster.cli.modules.ConfigCommand;
 import dev.muster.cli.modules.DataCommands;
 import dev.muster.cli.modules.DownCommand;
 import dev.muster.cli.modules.ModuleStoreCommand;
+import dev.muster.cli.modules.RebalanceCommand;
 import dev.muster.cli.modules.RecoveryCommands;
 import dev.muster.cli.modules.ScaleCommand;
 import dev.muster.cli.modules.ServiceLifecycleCommand;
@@ -57,6 +58,7 @@ public final class CommandTable {
     all.put("stop", ServiceLifecycleCommand.Stop::new);
     all.put("restart", ServiceLifecycleCommand.Restart::new);
     all.put("scale", ScaleCommand::new);
+    all.put("rebalance", RebalanceCommand::new);
     all.put("wait", WaitCommand::new);
     all.put("history", ModuleListCommands.History::new);
     all.put("rollback", RecoveryCommands.Rollback::new);

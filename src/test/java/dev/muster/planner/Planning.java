@@ -22,6 +22,7 @@ import dev.muster.model.state.LastReport;
 import dev.muster.model.state.Mesh;
 import dev.muster.model.state.ModuleVersion;
 import dev.muster.model.state.Node;
+import dev.muster.model.state.NodeOccupancy;
 import dev.muster.model.state.NodeState;
 import dev.muster.model.state.NodeStatesSnapshot;
 import dev.muster.model.state.ResolvedImages;
@@ -49,6 +50,7 @@ public final class Planning implements VersionAndSecretLookup, OtherModulesLooku
   public static final Installation EMPTY = Installation.empty(APP, "installation", 0);
 
   private final List<ModuleVersion> versions = new ArrayList<>();
+  private NetworkMembers members;
 
   /** Stores a version whose images are resolved, and returns its inputs on the node {@code a}. */
   public DeploymentInputs add(Folder folder) {
@@ -86,14 +88,20 @@ public final class Planning implements VersionAndSecretLookup, OtherModulesLooku
         ResolvedWiring.NONE,
         null,
         null,
-        BindFingerprints.NONE);
+        BindFingerprints.NONE,
+        null);
   }
 
   public ModulePlanningContext context(Installation installation, NodeState node) {
+    return context(installation, new NodeStatesSnapshot(new TreeMap<>(Map.of("a", node))));
+  }
+
+  public ModulePlanningContext context(Installation installation, NodeStatesSnapshot fleet) {
+    members = new NetworkMembers(MeshNetwork.NEW, fleet);
     return new ModulePlanningContext(
         new Mesh("mesh", "salt"),
         installation,
-        new NodeStatesSnapshot(new TreeMap<>(Map.of("a", node))),
+        fleet,
         this,
         new DerivedResourceNames("mesh", APP, Map.of()),
         this);
@@ -130,8 +138,13 @@ public final class Planning implements VersionAndSecretLookup, OtherModulesLooku
   }
 
   @Override
+  public NodeOccupancy occupancy(ModuleId module) {
+    return new NodeOccupancy(List.of(), new TreeMap<>(), new TreeMap<>(), new TreeMap<>());
+  }
+
+  @Override
   public NetworkMembers network() {
-    return new NetworkMembers(MeshNetwork.NEW, new NodeStatesSnapshot(new TreeMap<>()));
+    return members;
   }
 
   @Override

@@ -5,6 +5,7 @@ import dev.muster.model.plan.Order;
 import dev.muster.model.state.Condition;
 import dev.muster.model.view.Status;
 import dev.muster.sim.invariant.Convergence;
+import dev.muster.sim.invariant.CountsAddUp;
 import dev.muster.sim.invariant.DamageStaysSmall;
 import dev.muster.sim.invariant.DataIsKept;
 import dev.muster.sim.invariant.FilesAreCurrent;
@@ -12,6 +13,8 @@ import dev.muster.sim.invariant.NewsOnlyAdvance;
 import dev.muster.sim.invariant.NoGuessedBinding;
 import dev.muster.sim.invariant.NoStartFromOldFiles;
 import dev.muster.sim.invariant.NoStartOnOtherData;
+import dev.muster.sim.invariant.OneShotRunsOnce;
+import dev.muster.sim.invariant.OrderHoldsAcrossNodes;
 import dev.muster.sim.invariant.PasswordsAgree;
 import dev.muster.sim.invariant.PauseHolds;
 import dev.muster.sim.invariant.PlansOnlyAdvance;
@@ -76,6 +79,9 @@ final class Simulation {
             new ProvidersAreReached(rig, site),
             new VerdictIsOwn(rig, site),
             new PauseHolds(rig, site),
+            new OrderHoldsAcrossNodes(rig, site),
+            new OneShotRunsOnce(rig),
+            new CountsAddUp(rig, site),
             new Convergence(rig, site))
         .forEach(rig::add);
     rig.add(

@@ -183,6 +183,7 @@ public final class World implements AutoCloseable {
         false,
         false,
         false,
+        false,
         null,
         consent);
   }

@@ -71,6 +71,16 @@ public abstract class ChangeCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
+    return end(carryOut());
+  }
+
+  protected int end(ChangeResult whole) {
+    session.show(whole, (_, _) -> {});
+    return ExitCode.of(whole.outcome(), gate.check);
+  }
+
+  /** Makes the request, and prints all but the JSON. */
+  protected ChangeResult carryOut() {
     ChangeResult result = request();
     announce(result);
     result.related().forEach(this::announce);
@@ -81,13 +91,10 @@ public abstract class ChangeCommand implements Callable<Integer> {
     if (!session.wantsJson()) {
       printOutcome(result, follower);
     }
-    ChangeResult whole =
-        gate.detach || gate.isDryRun()
-            ? DependentDeploymentFollower.unfollowed(result)
-            : new DependentDeploymentFollower(session, follower)
-                .follow(follower.explainTimeout(result));
-    session.show(whole, (_, _) -> {});
-    return ExitCode.of(whole.outcome(), gate.check);
+    return gate.detach || gate.isDryRun()
+        ? DependentDeploymentFollower.unfollowed(result)
+        : new DependentDeploymentFollower(session, follower)
+            .follow(follower.explainTimeout(result));
   }
 
   void announce(ChangeResult result) {

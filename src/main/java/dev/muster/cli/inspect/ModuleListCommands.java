@@ -68,7 +68,8 @@ public final class ModuleListCommands {
             each.name(),
             each.version(),
             (each.nodes().isEmpty() ? "-" : Words.some(each.nodes()))
-                + (each.any() == null ? "" : " (" + each.any().flags() + ")"),
+                + (each.any() == null ? "" : " (" + each.any().flags() + ")")
+                + (each.spread() == null ? "" : " (" + each.spread().flags() + ")"),
             each.source());
       }
       table.print(screen);

@@ -33,6 +33,7 @@ public final class ModuleStoreCommand extends ChangeCommand {
                 null,
                 false,
                 false,
+                false,
                 true,
                 false,
                 null,

@@ -26,6 +26,11 @@ public final class UpCommand extends ChangeCommand {
       description = "Let Muster choose this many nodes, among those of --on.")
   @Nullable Integer any;
 
+  @Option(
+      names = "--spread",
+      description = "Divide its services among the nodes, or among those of --on.")
+  boolean spread;
+
   @Option(names = "--pull", description = "Ask the registries for newer images.")
   boolean pull;
 
@@ -55,6 +60,12 @@ public final class UpCommand extends ChangeCommand {
               ? "--any takes a count of 1 or more"
               : "--adopt takes the project where it is, so it cannot go with --any");
     }
+    if (spread && (any != null || adopt != null)) {
+      throw UsageErrors.error(
+          any != null
+              ? "--spread chooses as many nodes as the replicas need, so it cannot go with --any"
+              : "--adopt takes the project where it is. Run `up --spread` afterwards");
+    }
     return new ModuleUpload(session, folder)
         .send((module, origin) ->
             new UpRequest(
@@ -64,6 +75,7 @@ public final class UpCommand extends ChangeCommand {
                 origin,
                 on,
                 any,
+                spread,
                 pull,
                 noStart,
                 false,

@@ -1,6 +1,7 @@
 package dev.muster.cli.output;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.HANDED_BACK;
 
 import dev.muster.cli.output.TextPrinter.Span;
 import dev.muster.cli.output.TextPrinter.Tone;
@@ -39,7 +40,9 @@ public final class ChangeText {
           Table.state(step.action()),
           step.service(),
           step.replicas() > 1 ? Words.count(step.replicas(), "replica") : "",
-          step.nodes().size() == nodes.size() ? "" : "on " + Words.some(step.nodes()),
+          step.nodes().size() == nodes.size() && step.action() != PlanStep.Action.PUBLISH
+              ? ""
+              : "on " + Words.some(step.nodes()),
           new Span(Tone.FAINT, String.join(", ", step.reasons())));
     }
     table.print(screen);

@@ -1,5 +1,7 @@
 package dev.muster.cli.output;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.muster.cli.output.TextPrinter.Span;
 import dev.muster.cli.output.TextPrinter.Tone;
 import dev.muster.model.Words;
@@ -10,7 +12,9 @@ import dev.muster.model.view.NodeView;
 import dev.muster.model.view.ServiceAddress;
 import dev.muster.model.view.Status;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,50 +28,14 @@ public final class StatusText {
     if (status.assignments().isEmpty()) {
       screen.line("Nothing runs here. Start a Compose folder with `muster up DIR`.");
     }
-    for (AssignmentView assignment : status.assignments()) {
-      String detail = assignment.detail() == null ? "" : " (" + assignment.detail() + ")";
-      screen.line(
-          new Span(Tone.STRONG, assignment.module()),
-          Span.plain(" on " + assignment.node() + ": "),
-          Table.state(assignment.state()),
-          Span.plain(detail));
-      Table table = new Table();
-      assignment.replicas().forEach(replica -> add(table, assignment, replica));
-      for (AssignmentView.BindingView binding : assignment.bindings()) {
-        screen.line(
-            new Span(
-                Tone.FAINT,
-                "  "
-                    + binding.provision()
-                    + " from "
-                    + binding.node()
-                    + "/"
-                    + binding.module()
-                    + " ("
-                    + binding.rule()
-                    + ")"));
-      }
-      for (AssignmentView.ProvidedPort port : assignment.provided()) {
-        screen.line(
-            new Span(
-                port.allowed() == null ? Tone.WARY : Tone.FAINT,
-                "  port %d of %s is at %s:%d, open to %s"
-                    .formatted(
-                        port.target(),
-                        port.service(),
-                        port.host(),
-                        port.port(),
-                        port.allowed() == null
-                            ? "the whole network"
-                            : port.allowed().isEmpty()
-                                ? "no other node"
-                                : Words.some(port.allowed()))));
-      }
-      if (!assignment.pending().isEmpty()) {
-        screen.line(new Span(Tone.WARY, "  pending: " + String.join(", ", assignment.pending())));
-      }
-      table.print(screen);
-    }
+    status.assignments().stream()
+        .collect(
+            Collectors.groupingBy(
+                each -> List.of(each.org(), each.module(), each.spread() ? "" : each.node()),
+                LinkedHashMap::new,
+                Collectors.toList()))
+        .values()
+        .forEach(together -> print(screen, together));
     if (status.nodes().size() > 1) {
       Map<NodeView.State, List<String>> byState = new EnumMap<>(NodeView.State.class);
       for (NodeView node : status.nodes()) {
@@ -84,6 +52,74 @@ public final class StatusText {
       screen.line("");
       conditions(screen, status.conditions());
     }
+  }
+
+  /** One assignment, or all of a spread module's, whose replicas are then listed by service. */
+  private static void print(TextPrinter screen, List<AssignmentView> assignments) {
+    assignments.stream()
+        .collect(
+            Collectors.groupingBy(
+                each -> List.of(each.state(), requireNonNullElse(each.detail(), "")),
+                LinkedHashMap::new,
+                Collectors.toList()))
+        .values()
+        .forEach(alike -> {
+          AssignmentView first = alike.getFirst();
+          screen.line(
+              new Span(Tone.STRONG, first.module()),
+              Span.plain(
+                  (first.spread() ? ", spread over " : " on ")
+                      + Words.some(alike.stream().map(AssignmentView::node).toList())
+                      + ": "),
+              Table.state(first.state()),
+              Span.plain(first.detail() == null ? "" : " (" + first.detail() + ")"));
+        });
+    assignments.stream().flatMap(each -> wiring(each).stream()).distinct().forEach(screen::line);
+    Table table = new Table();
+    assignments.stream()
+        .flatMap(assignment ->
+            assignment.replicas().stream().map(replica -> Map.entry(assignment, replica)))
+        .sorted(Comparator.comparing(each -> each.getValue().service()))
+        .forEach(each -> add(table, each.getKey(), each.getValue()));
+    table.print(screen);
+  }
+
+  private static List<Span> wiring(AssignmentView assignment) {
+    List<Span> lines = new ArrayList<>();
+    for (AssignmentView.BindingView binding : assignment.bindings()) {
+      lines.add(
+          new Span(
+              Tone.FAINT,
+              "  "
+                  + binding.provision()
+                  + " from "
+                  + binding.node()
+                  + "/"
+                  + binding.module()
+                  + " ("
+                  + binding.rule()
+                  + ")"));
+    }
+    for (AssignmentView.ProvidedPort port : assignment.provided()) {
+      lines.add(
+          new Span(
+              port.allowed() == null ? Tone.WARY : Tone.FAINT,
+              "  port %d of %s is at %s:%d, open to %s"
+                  .formatted(
+                      port.target(),
+                      port.service(),
+                      port.host(),
+                      port.port(),
+                      port.allowed() == null
+                          ? "the whole network"
+                          : port.allowed().isEmpty()
+                              ? "no other node"
+                              : Words.some(port.allowed()))));
+    }
+    if (!assignment.pending().isEmpty()) {
+      lines.add(new Span(Tone.WARY, "  pending: " + String.join(", ", assignment.pending())));
+    }
+    return lines;
   }
 
   public static void conditions(TextPrinter screen, List<Condition> conditions) {
@@ -118,7 +154,10 @@ public final class StatusText {
     Optional.ofNullable(replica.detail()).ifPresent(notes::add);
     boolean unknown = assignment.state() == AssignmentView.State.UNKNOWN;
     table.add(
-        replica.service() + "." + replica.slot(),
+        replica.service()
+            + "."
+            + replica.slot()
+            + (assignment.spread() ? " on " + assignment.node() : ""),
         unknown
             ? new Span(Tone.FAINT, "last seen " + Words.of(replica.health()))
             : Table.state(replica.health()),

@@ -94,8 +94,7 @@ public final class KeyCheck {
       case Sequence list -> list.items().isEmpty();
       case Scalar scalar ->
           scalar.isNull()
-              || (form.core() instanceof Form.Leaf leaf && scalar.text().equals(leaf.zero()))
-              || (key.equals("services.deploy.mode") && scalar.text().equals("replicated"));
+              || (form.core() instanceof Form.Leaf leaf && scalar.text().equals(leaf.zero()));
     };
   }
 

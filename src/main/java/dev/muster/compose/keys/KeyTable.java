@@ -113,7 +113,7 @@ public final class KeyTable {
     rule("services.deploy.", "endpoint_mode", HONOURED, SWARM);
     both(
         "services.deploy.",
-        "labels mode placement resources.reservations.generic_resources" + " restart_policy.window",
+        "labels resources.reservations.generic_resources restart_policy.window",
         SWARM);
 
     both("secrets.", "labels", noEffect("a secret is a file, not an object of the engine"));

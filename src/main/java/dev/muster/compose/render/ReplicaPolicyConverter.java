@@ -9,6 +9,7 @@ import dev.muster.compose.tree.InvalidValueException;
 import dev.muster.compose.tree.Mapping;
 import dev.muster.compose.tree.ReadLimits;
 import dev.muster.model.spec.CpuAndMemory;
+import dev.muster.model.spec.PlacementRules;
 import dev.muster.model.spec.RestartPolicy;
 import dev.muster.model.spec.RestartPolicy.When;
 import dev.muster.model.spec.UpdatePolicy;
@@ -41,6 +42,17 @@ final class ReplicaPolicyConverter {
               key);
     }
     return holder.has(key) ? (int) holder.number(key) : null;
+  }
+
+  static @Nullable PlacementRules placement(Mapping deploy) {
+    Mapping placement = deploy.mapping("placement");
+    PlacementRules rules =
+        new PlacementRules(
+            requireNonNullElse(deploy.optional("mode"), PlacementRules.NONE.mode()),
+            placement.strings("constraints"),
+            placement.mappings("preferences").stream().map(each -> each.string("spread")).toList(),
+            (int) Math.min(placement.number("max_replicas_per_node"), Integer.MAX_VALUE));
+    return rules.equals(PlacementRules.NONE) ? null : rules;
   }
 
   static @Nullable CpuAndMemory reserved(Mapping service) {

@@ -56,7 +56,8 @@ final class ServiceConverter {
         dependencies(service),
         ReplicaPolicyConverter.restart(service, keyPath),
         ReplicaPolicyConverter.update(service.mapping("deploy"), keyPath.child("deploy")),
-        ReplicaPolicyConverter.reserved(service));
+        ReplicaPolicyConverter.reserved(service),
+        ReplicaPolicyConverter.placement(service.mapping("deploy")));
   }
 
   private ReplicaSpec shape(Mapping service, boolean process, KeyReadingContext keyPath) {

@@ -1,6 +1,8 @@
 package dev.muster.controller.changes;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.MODULE_BUSY;
+import static dev.muster.model.ProblemCode.SETTING_PENDING;
 
 import dev.muster.controller.core.ChangeSignal;
 import dev.muster.controller.nodes.NodeCalls;
@@ -167,6 +169,7 @@ public final class ModuleChangeService {
           submit(module, false, consent, plan, NodePreflightFindings.NONE);
       case ModuleOperation.Assign _,
           ModuleOperation.Scale _,
+          ModuleOperation.Rebalance _,
           ModuleOperation.Converge _,
           ModuleOperation.Rollback _,
           ModuleOperation.Set _,

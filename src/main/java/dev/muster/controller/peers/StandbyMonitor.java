@@ -141,7 +141,7 @@ public final class StandbyMonitor implements ControlLoop {
               .map(NodeState::node)
               .orElse(new Node(own.name(), own.recipient(), null, new TreeMap<>()));
       if (own.recipient().equals(known.recipient())) {
-        registry.enrol(known.reachedBy(own.recipient(), own.address()));
+        registry.enrol(known.reachedBy(own.recipient(), own.address()).withController(true));
       }
     }
   }

@@ -1,6 +1,9 @@
 package dev.muster.controller.placement;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.CONTROLLER_LISTENING;
+import static dev.muster.model.ProblemCode.INVALID_GRACE;
+import static dev.muster.model.ProblemCode.NOT_DRAINING;
 
 import dev.muster.controller.core.BetweenPassesRunner;
 import dev.muster.controller.core.ChangeSignal;
@@ -22,6 +25,7 @@ import dev.muster.planner.placement.MovePlan;
 import dev.muster.planner.placement.NodeSelectorResolver;
 import dev.muster.planner.placement.StayReason;
 import dev.muster.store.Store;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -191,8 +195,11 @@ public final class DrainAdmin {
     ModuleId module = result.state().id();
     MovePlan begun = result.relocation();
     Optional<StayReason> stay =
-        begun.stays().stream().filter(each -> node.equals(each.node())).findFirst();
-    if (stay.isPresent()) {
+        begun.stays().stream()
+            .filter(each -> node.equals(each.node()))
+            .min(Comparator.comparing(each -> each.state() == DrainResult.State.STAYS));
+    // A spread module's other services move, though one stays.
+    if (stay.isPresent() && !begun.from().contains(node)) {
       return Optional.of(staying(module, stay.get().state(), stay.get().problem(module, fleet)));
     }
     if (begun.from().contains(node)) {

@@ -14,10 +14,13 @@ import dev.muster.model.Problem;
 import dev.muster.model.state.Condition;
 import dev.muster.model.state.DeploymentStage;
 import dev.muster.model.state.GracePeriod;
+import dev.muster.model.state.ModuleState;
+import dev.muster.model.state.Node;
 import dev.muster.model.state.NodeState;
 import dev.muster.model.state.NodeStatesSnapshot;
 import dev.muster.planner.placement.FailedMoves;
 import dev.muster.planner.placement.LostNodes;
+import dev.muster.planner.workload.InputsUpdater;
 import dev.muster.store.Store;
 import dev.muster.store.Tx;
 import dev.muster.support.Failures;
@@ -71,7 +74,7 @@ public final class LostOrDrainingNodeLoop implements ControlLoop {
       Set<String> draining,
       Set<String> lost,
       @Nullable Problem doubt,
-      int nodes) {}
+      List<Node> ready) {}
 
   private final Store store;
   private final NodeRegistry registry;
@@ -249,7 +252,10 @@ public final class LostOrDrainingNodeLoop implements ControlLoop {
             draining,
             lostNodes.lost(),
             lostNodes.doubt(),
-            fleet.nodes().size());
+            fleet.nodes().values().stream()
+                .filter(NodeState::isReady)
+                .map(NodeState::node)
+                .toList());
     boolean everywhere = seen == null || !fleet.nodes().keySet().containsAll(members);
     boolean changed = everywhere || !observed.equals(seen);
     if (!changed && now < searchAt) {
@@ -262,6 +268,11 @@ public final class LostOrDrainingNodeLoop implements ControlLoop {
     store
         .read(tx -> everywhere ? everyCandidate(tx, nodes) : modulesOn(tx, nodes))
         .forEach(module -> watches.putIfAbsent(module, Watch.NEW));
+    if (changed && !everywhere && !observed.ready().equals(requireNonNull(seen).ready())) {
+      store
+          .read(LostOrDrainingNodeLoop::spreadModules)
+          .forEach(module -> watches.putIfAbsent(module, Watch.NEW));
+    }
     if (changed) {
       watches.replaceAll((_, watch) -> watch.at(now));
     }
@@ -269,6 +280,16 @@ public final class LostOrDrainingNodeLoop implements ControlLoop {
     members = new TreeSet<>(fleet.nodes().keySet());
     troubled = affected;
     searchAt = affected.isEmpty() ? ClockReading.NEVER : now + LATER_MILLIS;
+  }
+
+  /** A node that has joined, come back or changed its labels may fit other services now. */
+  private static List<ModuleId> spreadModules(Tx tx) {
+    return tx.meshes().orgs().stream()
+        .flatMap(org -> tx.modules().installations(org).stream())
+        .map(tx.modules()::outline)
+        .filter(state -> InputsUpdater.projected(state).layout() != null)
+        .map(ModuleState::id)
+        .toList();
   }
 
   private static List<ModuleId> modulesOn(Tx tx, SortedSet<String> nodes) {
@@ -283,7 +304,7 @@ public final class LostOrDrainingNodeLoop implements ControlLoop {
     List<ModuleId> modules = new ArrayList<>(modulesOn(tx, nodes));
     tx.meshes().orgs().stream()
         .flatMap(org -> tx.modules().installations(org).stream())
-        .filter(each -> each.inputs().spread() != null)
+        .filter(each -> each.inputs().placement().isAutomatic())
         .forEach(each -> modules.add(each.module()));
     modules.addAll(tx.deployments().busyModules());
     tx.conditions().all().stream()

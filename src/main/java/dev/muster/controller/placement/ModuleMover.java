@@ -27,7 +27,6 @@ import dev.muster.planner.workload.ModulePlanningContext;
 import dev.muster.store.Tx;
 import java.time.Instant;
 import java.util.List;
-import java.util.TreeMap;
 import java.util.function.Supplier;
 
 /** Checks one module within one transaction, and starts a move if one is due. */
@@ -52,9 +51,10 @@ record ModuleMover(Tx tx, NodeStatesSnapshot fleet, Instant now) {
     MovePlan relocation =
         new EvictionPlanner(
                 state, ModuleContextFactory.of(tx, state.installation(), fleet), lostNodes)
-            .decide(() -> submission.occupancy(new TreeMap<>()), backoff, pausing);
+            .decide(backoff, pausing);
     if (relocation.moves()) {
-      RequestedChange.Move move = new RequestedChange.Move(relocation.from(), relocation.to());
+      RequestedChange.Move move =
+          new RequestedChange.Move(relocation.from(), relocation.to(), relocation.layout());
       ChangeSubmission.Planned planned;
       try {
         planned = submission.propose(move);
@@ -76,7 +76,8 @@ record ModuleMover(Tx tx, NodeStatesSnapshot fleet, Instant now) {
   private ModuleState load(Installation installation) {
     ModuleState outline = tx.modules().outline(installation);
     boolean named =
-        installation.inputs().spread() == null && InputsUpdater.projected(outline).spread() == null;
+        !installation.inputs().placement().isAutomatic()
+            && !InputsUpdater.projected(outline).placement().isAutomatic();
     boolean draining = fleet.nodes().values().stream().anyMatch(node -> node.node().draining());
     boolean mayLinger = outline.isIdle() && !tx.assignments().haveAllPassed(installation);
     boolean mayBeLeaving = draining && (!outline.isIdle() || installation.hold() != null);
@@ -99,8 +100,18 @@ record ModuleMover(Tx tx, NodeStatesSnapshot fleet, Instant now) {
   private String describe(ModuleId module, RequestedChange.Move move) {
     List<String> from =
         move.from().stream()
-            .map(node -> node + (fleet.node(node).node().draining() ? " (draining)" : " (lost)"))
+            .map(node ->
+                node
+                    + (fleet.node(node).node().draining()
+                        ? " (draining)"
+                        : fleet.node(node).isAway() ? " (lost)" : ""))
             .toList();
+    if (move.layout() != null) {
+      return module
+          + " moves replicas"
+          + (from.isEmpty() ? "" : " from " + Words.some(from))
+          + (move.to().isEmpty() ? "" : " to " + Words.some(move.to()));
+    }
     return module
         + (from.isEmpty() ? " lacks a node, and goes" : " moves from " + Words.some(from))
         + " to "

@@ -1,6 +1,7 @@
 package dev.muster.controller.query;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.SECRET_MISSING;
 import static java.util.Objects.requireNonNull;
 
 import dev.muster.controller.state.CachingOtherModulesLookup;
@@ -17,6 +18,7 @@ import dev.muster.model.plan.NodeCallRequest;
 import dev.muster.model.plan.ServicePlan;
 import dev.muster.model.spec.ModuleSpec;
 import dev.muster.model.state.DeploymentInputs;
+import dev.muster.model.state.Layout;
 import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.ModuleVersion;
 import dev.muster.model.state.NodeStatesSnapshot;
@@ -28,6 +30,7 @@ import dev.muster.planner.workload.ModulePlanningContext;
 import dev.muster.planner.workload.SharedImageReferences;
 import dev.muster.store.Tx;
 import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
@@ -54,7 +57,7 @@ public final class OneOffRunPlanner {
             version ->
                 new ModuleVersion(
                     version.template().including(service), version.logins(), version.origin()));
-    DeploymentInputs inputs = withOneReplica(InputsUpdater.projected(state), service);
+    DeploymentInputs inputs = withOneReplica(InputsUpdater.projected(state), service, owner.node());
     ModuleSpec spec = context.renderer().spec(inputs, owner.node());
     if (!spec.services().containsKey(service)) {
       throw ProblemException.of(
@@ -75,9 +78,16 @@ public final class OneOffRunPlanner {
     return new NodeCallRequest.RunOnce(owner, plan, image, invocation);
   }
 
-  private static DeploymentInputs withOneReplica(DeploymentInputs inputs, String service) {
+  private static DeploymentInputs withOneReplica(
+      DeploymentInputs inputs, String service, String node) {
     SortedMap<String, Integer> counts = new TreeMap<>(inputs.controls().scale());
     counts.put(service, 1);
+    Layout layout = inputs.layout();
+    if (layout != null) {
+      SortedMap<String, SortedMap<String, Integer>> replicas = new TreeMap<>(layout.replicas());
+      replicas.put(service, new TreeMap<>(Map.of(node, 1)));
+      return inputs.withLayout(layout.withReplicas(replicas));
+    }
     return inputs.withControls(inputs.controls().withScale(counts));
   }
 

@@ -30,6 +30,7 @@ import dev.muster.model.state.NodeState;
 import dev.muster.model.state.NodeStatesSnapshot;
 import dev.muster.model.view.ReplicaCommandRequest;
 import dev.muster.store.Store;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -101,10 +102,10 @@ public final class ReplicaStreams {
             module,
             request.node(),
             checked ? List.of(requireNonNull(request.service())) : List.of());
-    String service = request.service() != null ? request.service() : onlyService(orders.getFirst());
+    String service = request.service() != null ? request.service() : onlyService(orders);
     Function<Order, Optional<Integer>> running =
         order -> runningSlot(order, service, request.slot(), fleet);
-    Order order = likeliest(orders, running, fleet);
+    Order order = likeliest(having(orders, List.of(service)), running, fleet);
     ServicePlan plan = order.services().get(service);
     if (request.errand() instanceof ExecRunOrCopyCommand.Run(ExecOrRunCommand invocation)
         && (plan == null || plan.slots().isEmpty())) {
@@ -137,13 +138,28 @@ public final class ReplicaStreams {
         .orElseThrow();
   }
 
-  private static String onlyService(Order order) {
-    if (order.services().size() != 1) {
-      throw Problem.of(
-              SERVICE_NEEDED, "name one of the services: " + Words.some(order.services().keySet()))
+  private static String onlyService(List<Order> orders) {
+    SortedSet<String> services = servicesOf(orders);
+    if (services.size() != 1) {
+      throw Problem.of(SERVICE_NEEDED, "name one of the services: " + Words.some(services))
           .exception();
     }
-    return order.services().firstKey();
+    return services.first();
+  }
+
+  private static SortedSet<String> servicesOf(List<Order> orders) {
+    return orders.stream()
+        .flatMap(order -> order.services().keySet().stream())
+        .collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  /** The orders that have any of these services, or else all. */
+  private static List<Order> having(List<Order> orders, List<String> services) {
+    List<Order> some =
+        orders.stream()
+            .filter(order -> !Collections.disjoint(order.services().keySet(), services))
+            .toList();
+    return some.isEmpty() ? orders : some;
   }
 
   private static Optional<Integer> runningSlot(
@@ -172,13 +188,12 @@ public final class ReplicaStreams {
           .withFixes(module.command("status"))
           .exception();
     }
-    SortedSet<String> known = new TreeSet<>();
-    orders.forEach(order -> known.addAll(order.services().keySet()));
+    SortedSet<String> known = servicesOf(orders);
     ProblemException.throwIfAny(
         services.stream()
             .filter(name -> !known.contains(name))
             .map(name -> Suggestions.unknown(NO_SUCH_SERVICE, name, known))
             .toList());
-    return orders;
+    return having(orders, services);
   }
 }

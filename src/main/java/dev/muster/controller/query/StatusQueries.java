@@ -1,6 +1,7 @@
 package dev.muster.controller.query;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.PROBATION_FAILED;
 
 import dev.muster.controller.core.ChangeSignal;
 import dev.muster.controller.nodes.NodeRegistry;
@@ -127,7 +128,14 @@ public final class StatusQueries {
     int version = inputs.version();
     String source = version == 0 ? "" : tx.versions().get(id, version).template().source();
     List<String> nodes = List.copyOf(inputs.placement().nodes());
-    return new Listings.ModuleRow(id.org(), id.name(), version, source, nodes, inputs.spread());
+    return new Listings.ModuleRow(
+        id.org(),
+        id.name(),
+        version,
+        source,
+        nodes,
+        inputs.any(),
+        Listings.Spread.of(inputs.layout()));
   }
 
   private static Stream<ModuleState> states(Tx tx, String org, @Nullable String module) {

@@ -1,6 +1,8 @@
 package dev.muster.controller.rollout;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.BUNDLE_MISSING;
+import static dev.muster.model.ProblemCode.MODULE_NOT_STORED;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.muster.controller.secrets.RotateHookPreview;
@@ -44,8 +46,8 @@ import dev.muster.planner.adoption.AdoptionPlanner;
 import dev.muster.planner.adoption.ComposeProjectCheck;
 import dev.muster.planner.health.AssignmentViews;
 import dev.muster.planner.limits.OrgRestrictions;
-import dev.muster.planner.placement.NodeOccupancy;
 import dev.muster.planner.placement.ResourceReservations;
+import dev.muster.planner.placement.SpreadScheduler;
 import dev.muster.planner.rollout.ModuleStateTransition;
 import dev.muster.planner.rollout.Rollout;
 import dev.muster.planner.workload.InputsUpdater;
@@ -96,7 +98,11 @@ public final class ChangeSubmission {
     int version =
         tx.versions().add(module, new ModuleVersion(request.template(), request.logins(), origin));
     RequestedChange.Up up =
-        new UpPlanner(state, context, request, () -> occupancy(survey.unfit()))
+        new UpPlanner(
+                state,
+                context,
+                request,
+                () -> context.meshView().occupancy(module).objecting(survey.unfit()))
             .change(
                 version,
                 specs -> {
@@ -143,7 +149,11 @@ public final class ChangeSubmission {
           tx,
           context,
           change,
-          InputsUpdater.apply(InputsUpdater.projected(state), change),
+          SpreadScheduler.following(
+              state,
+              context,
+              InputsUpdater.apply(InputsUpdater.projected(state), change),
+              List.of(change)),
           consent);
     }
     PlannedChange proposal =
@@ -153,15 +163,6 @@ public final class ChangeSubmission {
       BundleRetention.requireFiles(tx, module, proposal.drafts());
     }
     return new Planned(proposal);
-  }
-
-  /** {@code unfit} holds each node's objection to the module. */
-  public NodeOccupancy occupancy(SortedMap<String, Problem> unfit) {
-    return new NodeOccupancy(
-        tx.claims().ofOthersThan(module),
-        tx.placement().loadOfOthersThan(module),
-        tx.placement().bookingsOf(module),
-        unfit);
   }
 
   public ChangeResult cancel() {

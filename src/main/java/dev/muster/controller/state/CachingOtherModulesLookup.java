@@ -5,6 +5,7 @@ import dev.muster.model.Problem;
 import dev.muster.model.access.Org;
 import dev.muster.model.state.Deployment;
 import dev.muster.model.state.Installation;
+import dev.muster.model.state.NodeOccupancy;
 import dev.muster.model.state.NodeStatesSnapshot;
 import dev.muster.model.wiring.BindingInputs;
 import dev.muster.model.wiring.Grant;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Reads other modules within one transaction, and caches them until the wiring changes. */
@@ -54,6 +56,15 @@ public final class CachingOtherModulesLookup implements OtherModulesLookup {
       network = new NetworkMembers(tx.network().settings(), fleet);
     }
     return network;
+  }
+
+  @Override
+  public NodeOccupancy occupancy(ModuleId module) {
+    return new NodeOccupancy(
+        tx.claims().ofOthersThan(module),
+        tx.placement().loadOfOthersThan(module),
+        tx.placement().bookingsOf(module),
+        new TreeMap<>());
   }
 
   @Override

@@ -102,7 +102,7 @@ public final class ModuleWriter {
       bookings.putAll(tx.placement().bookingsOf(module));
       bookings.keySet().retainAll(lingering);
     }
-    running.forEach(workload -> claims.addAll(PortAndNameClaims.of(workload)));
+    claims.addAll(PortAndNameClaims.of(running, state.installation().inputs().layout()));
     bookings.putAll(ResourceReservations.byNode(running));
     tx.claims().deleteAll(module);
     tx.claims().add(claims);

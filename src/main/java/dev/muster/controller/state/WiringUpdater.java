@@ -19,6 +19,7 @@ import dev.muster.model.wiring.BindingInputs;
 import dev.muster.model.wiring.ModuleBindings;
 import dev.muster.model.wiring.ResolvedWiring;
 import dev.muster.model.wiring.WiredModule;
+import dev.muster.planner.secrets.SecretUsingModule;
 import dev.muster.planner.settings.SettingOperationPlanner;
 import dev.muster.planner.wiring.binding.AssignmentRequirement;
 import dev.muster.planner.wiring.binding.BindingGuard;
@@ -74,10 +75,7 @@ public final class WiringUpdater {
                     && !party.nodes().isEmpty()
                     && !was.declared().requires().isEmpty()
                     && was.declared().provides().isEmpty())
-            .map(was ->
-                before.with(
-                    new WiredModule(
-                        module, was.installation(), lastNodes, was.declared(), was.unsupplied())))
+            .map(was -> before.with(was.on(lastNodes)))
             .orElse(before);
     try {
       tx.wiring()
@@ -103,9 +101,11 @@ public final class WiringUpdater {
     CapturedModuleSource template =
         inputs.version() == 0 ? null : versions.apply(inputs.version()).template();
     Optional<WiredModule> old = tx.wiring().wiredModule(module);
+    // A spread module's own traffic is planned with the wiring.
     // A version with no wiring stays a party while the previous version may still be running.
     if (template == null
         || !(VariableScopes.isWired(template, inputs.settings())
+            || SecretUsingModule.inputsOf(after).stream().anyMatch(each -> each.layout() != null)
             || LinksInUse.of(after).stream().anyMatch(wired -> !wired.links().isEmpty()))) {
       old.ifPresent(_ -> drop(tx, module, now));
       if (!tx.wiring().grantsOf(module).isEmpty()) {

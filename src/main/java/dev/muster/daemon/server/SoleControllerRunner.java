@@ -118,6 +118,7 @@ public final class SoleControllerRunner {
             .node(node.name())
             .node()
             .reachedBy(node.recipient(), fleet == null ? null : fleet.ownAddress())
-            .withLabels(labels));
+            .withLabels(labels)
+            .withController(true));
   }
 }

@@ -1,5 +1,7 @@
 package dev.muster.engine.network;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.muster.engine.runtime.ContainerNetworks;
 import dev.muster.model.ResourceOwner;
 import dev.muster.model.Words;
@@ -119,6 +121,14 @@ record ConnectionChecker(
         }
         return module.services().stream()
             .filter(each ->
+                plan.flows().stream()
+                    .map(PlannedFlow::flow)
+                    .noneMatch(flow ->
+                        flow.isWithinModule()
+                            && !flow.isLocal()
+                            && flow.callee().equals(module.owner().module())
+                            && flow.service().equals(each.service())))
+            .filter(each ->
                 bridge.named()
                     && each.names().names().containsKey(bridge.network())
                     && each.replicas().isEmpty())
@@ -127,6 +137,16 @@ record ConnectionChecker(
             .map(each -> rules(false, "no replica of " + each.service() + " runs"))
             .orElse(rules(true, "it is on the same network"));
       }
+    }
+    if (plan.flows().stream()
+        .anyMatch(each ->
+            each.flow().isWithinModule()
+                && each.flow().callee().equals(module.owner().module())
+                && requireNonNull(each.site()).subnets().entrySet().stream()
+                    .anyMatch(subnet ->
+                        joined.contains(subnet.getKey())
+                            && Subnet.of(subnet.getValue()).contains(address)))) {
+      return rules(true, "it is on the same network, on another node");
     }
     if (Subnet.of(plan.range()).contains(address)
         && plan.ranges().map(Subnet::of).anyMatch(address::overlaps)) {

@@ -16,6 +16,7 @@ import dev.muster.model.network.NetworkPath;
 import dev.muster.model.network.NetworkPlan;
 import dev.muster.model.network.NetworkReport;
 import dev.muster.model.network.NetworkStatus;
+import dev.muster.model.network.ServiceSite;
 import dev.muster.model.network.Subnet;
 import dev.muster.model.plan.ServicePlan;
 import dev.muster.model.report.DoctorFinding;
@@ -29,6 +30,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
@@ -57,7 +59,10 @@ public final class LinuxNetwork implements NodeNetwork, ModuleNetworks, AutoClos
 
   /** The result of the last round that succeeded. */
   record Applied(
-      NetworkPlan plan, List<LocalModule> modules, Map<ResourceOwner, String> failures) {}
+      NetworkPlan plan,
+      List<LocalModule> modules,
+      Map<ResourceOwner, String> failures,
+      SortedMap<String, ServiceSite.Replicas> replicas) {}
 
   private final String node;
   private final NetworkReports reports;
@@ -101,7 +106,7 @@ public final class LinuxNetwork implements NodeNetwork, ModuleNetworks, AutoClos
     planFile = new StateFile<>(context.stateDir().resolve("plan.json"), NetworkPlan.class);
     plan = planFile.read().orElse(null);
     // The last engine's flows are still in force, or soon will be again.
-    report = reports.of(plan, plan, reports.obstacle(plan, false), null);
+    report = reports.of(plan, plan, null, reports.obstacle(plan, false), null);
   }
 
   public void start(ContainerNetworks.Source containers) {
@@ -336,6 +341,7 @@ public final class LinuxNetwork implements NodeNetwork, ModuleNetworks, AutoClos
             trouble == null
                 ? current
                 : Optional.ofNullable(applied).map(Applied::plan).orElse(null),
+            applied,
             obstacle,
             trouble);
     Optional<Problem> result = Optional.ofNullable(trouble);
@@ -346,15 +352,16 @@ public final class LinuxNetwork implements NodeNetwork, ModuleNetworks, AutoClos
       throws IOException {
     keys.follow(current);
     List<LocalModule> local = modules.of(current, containers::networks);
+    SpreadRoutes spread = new SpreadRoutes(current, node, monitor.deadPeers());
     Map<ResourceOwner, String> failures;
     try {
-      failures = applier.apply(current, local, monitor.mtus(), verify);
+      failures = applier.apply(spread, local, monitor.mtus(), verify);
     } finally {
       monitor.follow(current);
     }
-    applied = new Applied(current, local, failures);
+    applied = new Applied(current, local, failures, spread.report(local));
     drains.applied(local);
-    addresses.keepOnly(local);
+    addresses.keepOnly(local, spread);
   }
 
   private boolean releaseDrained() {

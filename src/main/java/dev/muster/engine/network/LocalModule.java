@@ -1,9 +1,12 @@
 package dev.muster.engine.network;
 
+import static java.util.function.Predicate.not;
+
 import dev.muster.engine.runtime.ContainerNetworks;
 import dev.muster.engine.runtime.ModuleNetworks;
 import dev.muster.engine.runtime.ServiceTargets;
 import dev.muster.model.ResourceOwner;
+import dev.muster.model.network.Flow;
 import dev.muster.model.network.ModuleNetwork;
 import java.util.List;
 import java.util.Optional;
@@ -68,6 +71,61 @@ record LocalModule(ModuleNetwork planned, List<ServiceTargets> services, Contain
             ownBridges().stream().map(ContainerNetworks.Bridge::subnet),
             onForeignBridges().stream().map(ContainerNetworks.Endpoint::address))
         .toList();
+  }
+
+  /** The replicas here of the service that a flow leads to. */
+  static Optional<ServiceTargets> serviceOf(List<LocalModule> modules, Flow flow) {
+    return modules.stream()
+        .filter(module -> module.owner().module().equals(flow.callee()))
+        .flatMap(module -> module.service(flow.service()).stream())
+        .findFirst();
+  }
+
+  /** Each replica's first address on a named network. */
+  List<String> namedAddresses(List<ServiceTargets.Replica> replicas) {
+    return replicas.stream()
+        .flatMap(replica ->
+            docker.endpointsOf(replica.container()).stream()
+                .filter(endpoint -> namedBridge(endpoint).isPresent())
+                .limit(1))
+        .map(ContainerNetworks.Endpoint::address)
+        .toList();
+  }
+
+  /** The addresses on a named network of the containers whose default route leads through none. */
+  List<String> unrouted(ContainerNetworks.Bridge bridge) {
+    return docker.containers().stream()
+        .map(ContainerNetworks.Container::endpoints)
+        .filter(endpoints ->
+            !endpoints.isEmpty()
+                && namedBridge(endpoints.getFirst())
+                    .filter(not(ContainerNetworks.Bridge::internal))
+                    .isEmpty())
+        .flatMap(List::stream)
+        .filter(endpoint -> endpoint.device().equals(bridge.device()))
+        .map(ContainerNetworks.Endpoint::address)
+        .toList();
+  }
+
+  /** Where the containers on a bridge send from: those on several networks have a choice. */
+  List<String> sendersOn(ContainerNetworks.Bridge bridge) {
+    return Stream.concat(
+            Stream.of(bridge.subnet()),
+            docker.containers().stream()
+                .map(ContainerNetworks.Container::endpoints)
+                .filter(endpoints ->
+                    endpoints.stream()
+                        .anyMatch(endpoint -> endpoint.device().equals(bridge.device())))
+                .flatMap(List::stream)
+                .filter(endpoint -> !endpoint.device().equals(bridge.device()))
+                .map(ContainerNetworks.Endpoint::address))
+        .toList();
+  }
+
+  private Optional<ContainerNetworks.Bridge> namedBridge(ContainerNetworks.Endpoint endpoint) {
+    return namedBridges().stream()
+        .filter(bridge -> bridge.device().equals(endpoint.device()))
+        .findFirst();
   }
 
   Optional<ServiceTargets> service(String name) {

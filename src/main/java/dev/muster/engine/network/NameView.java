@@ -1,9 +1,8 @@
 package dev.muster.engine.network;
 
 import dev.muster.engine.runtime.ContainerNetworks;
-import dev.muster.engine.runtime.ServiceTargets;
+import dev.muster.model.network.ServiceNames;
 import dev.muster.model.network.Subnet;
-import dev.muster.model.plan.ServiceNames;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
@@ -12,6 +11,7 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
 /**
@@ -26,17 +26,28 @@ record NameView(SortedMap<String, SortedSet<String>> addresses, boolean forwards
   /**
    * The names on the networks that {@code asker} is on. Docker answers its own, with its replicas.
    */
-  static NameView of(LocalModule module, ServiceNames asker, ServiceAddresses addresses) {
+  static NameView of(ModuleServices services, ServiceNames asker, ServiceAddresses addresses) {
     SortedMap<String, SortedSet<String>> all = new TreeMap<>();
-    for (ContainerNetworks.Bridge bridge : module.namedBridges()) {
+    for (ContainerNetworks.Bridge bridge : services.module().namedBridges()) {
       if (asker.names().containsKey(bridge.network())) {
         SortedMap<String, SortedSet<String>> here = new TreeMap<>();
-        for (ServiceTargets service : module.services()) {
-          for (String name : service.names().names().getOrDefault(bridge.network(), List.of())) {
-            String address = addresses.address(Subnet.of(bridge.subnet()), service.service());
-            Stream.of(name, name + "." + bridge.network())
-                .filter(ServiceNames::isServable)
-                .forEach(each -> here.computeIfAbsent(each, _ -> new TreeSet<>()).add(address));
+        BiConsumer<String, List<String>> add =
+            (name, found) ->
+                Stream.of(name, name + "." + bridge.network())
+                    .filter(ServiceNames::isServable)
+                    .forEach(
+                        each -> here.computeIfAbsent(each, _ -> new TreeSet<>()).addAll(found));
+        for (ServiceNames service : services.on(bridge)) {
+          List<String> replicas = services.replicasOn(bridge, service.service());
+          for (String name : service.names().getOrDefault(bridge.network(), List.of())) {
+            add.accept(
+                name,
+                service.listed()
+                    ? replicas
+                    : List.of(addresses.address(Subnet.of(bridge.subnet()), service.service())));
+          }
+          if (services.isSpread()) {
+            add.accept(ServiceNames.tasks(service.service()), replicas);
           }
         }
         here.forEach(all::putIfAbsent);
@@ -47,7 +58,10 @@ record NameView(SortedMap<String, SortedSet<String>> addresses, boolean forwards
         .forEach((alias, service) ->
             Optional.ofNullable(all.get(service)).ifPresent(found -> all.put(alias, found)));
     return new NameView(
-        module.services().size() > 1 ? all : Collections.emptySortedMap(), asker.forwards());
+        services.module().services().size() > 1 || services.isSpread()
+            ? all
+            : Collections.emptySortedMap(),
+        asker.forwards());
   }
 
   /** As dnsmasq reads it. A name is local, so that no record of it is looked up outside. */

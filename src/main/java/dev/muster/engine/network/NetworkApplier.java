@@ -83,14 +83,15 @@ final class NetworkApplier {
    * failed on their own.
    */
   Map<ResourceOwner, String> apply(
-      NetworkPlan plan, List<LocalModule> modules, Map<String, Integer> mtus, boolean verify)
+      SpreadRoutes spread, List<LocalModule> modules, Map<String, Integer> mtus, boolean verify)
       throws IOException {
+    NetworkPlan plan = spread.plan();
     boolean whole = verify || configured == null;
     if (whole) {
       // Read first, so that a change during this round leads to another.
       generation = RulesetGeneration.read();
     }
-    Set<String> own = new HashSet<>(new PassageBuilder(plan, node, modules).localAddresses());
+    Set<String> own = new HashSet<>(new PassageBuilder(spread, modules).localAddresses());
     own.addAll(
         List.of(plan.addresses().host(), plan.addresses().probe(), plan.addresses().transit()));
     if (whole || !device.exists() || !own.equals(deviceAddresses)) {
@@ -99,7 +100,7 @@ final class NetworkApplier {
     }
     boolean closed = false;
     try {
-      Map<ResourceOwner, String> failures = applyRules(plan, modules, whole);
+      Map<ResourceOwner, String> failures = applyRules(spread, modules, whole);
       closed = true;
       routes.apply(plan, node, modules, mtus);
       return failures;
@@ -124,10 +125,11 @@ final class NetworkApplier {
   }
 
   private Map<ResourceOwner, String> applyRules(
-      NetworkPlan plan, List<LocalModule> modules, boolean verify) throws IOException {
+      SpreadRoutes spread, List<LocalModule> modules, boolean verify) throws IOException {
+    NetworkPlan plan = spread.plan();
     Map<NameView, Integer> ports = new HashMap<>();
     Passages next =
-        new PassageBuilder(plan, node, modules)
+        new PassageBuilder(spread, modules)
             .build(
                 addresses,
                 view -> {

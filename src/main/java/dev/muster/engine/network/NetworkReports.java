@@ -1,6 +1,9 @@
 package dev.muster.engine.network;
 
+import static java.util.function.Predicate.not;
+
 import dev.muster.engine.host.HostRoutes;
+import dev.muster.engine.runtime.ContainerNetworks;
 import dev.muster.model.Digests;
 import dev.muster.model.Problem;
 import dev.muster.model.network.NetworkPlan;
@@ -62,6 +65,7 @@ final class NetworkReports {
   NetworkReport of(
       @Nullable NetworkPlan plan,
       @Nullable NetworkPlan inForce,
+      LinuxNetwork.@Nullable Applied applied,
       @Nullable Problem obstacle,
       @Nullable Problem trouble) {
     return new NetworkReport(
@@ -75,7 +79,16 @@ final class NetworkReports {
         plan != null && !plan.isEmpty(),
         trouble,
         inForce == null ? Collections.emptySortedMap() : inForce.openFlows(),
-        monitor.paths());
+        monitor.paths(),
+        applied == null ? Collections.emptySortedMap() : applied.replicas(),
+        applied == null
+            ? List.of()
+            : applied.modules().stream()
+                .flatMap(module -> module.ownBridges().stream())
+                .filter(not(ContainerNetworks.Bridge::named))
+                .map(ContainerNetworks.Bridge::network)
+                .sorted()
+                .toList());
   }
 
   /**

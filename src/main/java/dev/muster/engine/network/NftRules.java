@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -151,7 +152,12 @@ final class NftRules {
             Stream.of(
                 IS_OURS + " ct direction reply goto permit",
                 IS_OURS + " ct state related goto permit"),
-            bySender("from_")));
+            Stream.of(
+                    passages.forwards().all().stream()
+                        .map(match -> IS_OURS + " " + match + " goto permit"),
+                    bySender("from_"),
+                    forwards(passages).flatMap(Passage::filter))
+                .flatMap(lines -> lines)));
   }
 
   private void translation(Passages passages) {
@@ -169,35 +175,82 @@ final class NftRules {
         "translate",
         "nat hook prerouting priority -101",
         Stream.concat(
-            Stream.of("meta mark & " + PERMITTED + " == 0 return"), bySender("translate_")));
+            Stream.of("meta mark & " + PERMITTED + " == 0 return"),
+            Stream.concat(
+                forwards(passages).flatMap(each -> each.translation("")), bySender("translate_"))));
     add(
         "translate_host",
         "nat hook output priority -101",
-        passages.fromHost().stream().flatMap(each -> each.translation(MAKE_OURS)));
+        Stream.concat(passages.fromHost().stream(), passages.forwards().passages().stream())
+            .flatMap(each -> each.translation(MAKE_OURS)));
     // Translating a source to itself keeps Docker from masquerading it.
     add(
         "sources",
         "nat hook postrouting priority 99",
         Stream.concat(
-            modules.stream()
-                .map(module ->
-                    IS_OURS
-                        + " oifname "
-                        + device
-                        + " ip saddr "
-                        + set(
-                            module.callers().stream()
-                                .filter(source ->
-                                    module.planned().subnets().values().stream()
-                                        .noneMatch(subnet ->
-                                            Subnet.of(subnet).contains(Subnet.of(source)))))
-                        + " snat ip to "
-                        + module.planned().address()),
+            Stream.concat(
+                standIns(),
+                modules.stream()
+                    .map(module ->
+                        IS_OURS
+                            + " oifname "
+                            + device
+                            + " ip saddr "
+                            + set(
+                                module.callers().stream()
+                                    .filter(source ->
+                                        module.planned().subnets().values().stream()
+                                            .noneMatch(subnet ->
+                                                Subnet.of(subnet).contains(Subnet.of(source)))))
+                            + " snat ip to "
+                            + module.planned().address())),
             Stream.of(
                 IS_OURS
                     + " ip saddr "
                     + set(modules.stream().flatMap(each -> each.sources().stream()))
                     + " snat ip to ip saddr")));
+  }
+
+  /**
+   * The sources that a reply could not find: clients of a port that is passed on, and others'
+   * nodes.
+   */
+  private Stream<String> standIns() {
+    String peers = set(plan.peers().stream().map(peer -> peer.addresses().host()));
+    return Stream.concat(
+        Stream.of(
+            IS_OURS
+                + " ct status dnat ip daddr "
+                + peers
+                + " snat ip to "
+                + plan.addresses().host()),
+        modules.stream()
+            .flatMap(module ->
+                module.namedBridges().stream()
+                    .filter(bridge -> !module.unrouted(bridge).isEmpty())
+                    .map(bridge ->
+                        IS_OURS
+                            + " iifname "
+                            + device
+                            + " ip daddr "
+                            + set(module.unrouted(bridge).stream())
+                            + " snat ip to "
+                            + ServiceAddresses.standIn(Subnet.of(bridge.subnet())))));
+  }
+
+  /** Not for another node, which would pass it back, nor for a limited org. */
+  private Stream<Passage> forwards(Passages passages) {
+    String others =
+        Stream.concat(
+                Stream.of(device),
+                modules.stream()
+                    .filter(each -> each.planned().limits() != null)
+                    .flatMap(each -> each.devices().stream())
+                    .map(Nft::quoted))
+            .map(name -> "iifname != " + name + " ")
+            .collect(Collectors.joining());
+    return passages.forwards().passages().stream()
+        .map(each -> new Passage(others + each.match(), "", each.targets(), 0, false));
   }
 
   private void enforcement(Passages passages, Function<String, Optional<String>> hostPorts) {

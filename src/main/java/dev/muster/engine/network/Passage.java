@@ -14,6 +14,13 @@ import java.util.stream.Stream;
  * @param starting whether a caller should wait while there is no target, and not be refused
  */
 record Passage(String match, String address, List<String> targets, int port, boolean starting) {
+  private static final List<String> AS_DIALLED = List.of("");
+
+  /** For traffic that goes to the address that it names. */
+  static Passage direct(String match) {
+    return new Passage(match, "", AS_DIALLED, 0, false);
+  }
+
   static String toPort(String address, int port) {
     return "ip daddr " + address + " meta l4proto { tcp, udp } th dport " + port;
   }
@@ -29,7 +36,7 @@ record Passage(String match, String address, List<String> targets, int port, boo
 
   /** The line of a NAT chain, with {@code also} before its verdict. */
   Stream<String> translation(String also) {
-    if (targets.isEmpty()) {
+    if (targets.isEmpty() || targets.equals(AS_DIALLED)) {
       return Stream.empty();
     }
     String to =

@@ -8,6 +8,7 @@ import dev.muster.model.network.Flow;
 import dev.muster.model.network.ModuleNetwork;
 import dev.muster.model.network.NetworkPlan;
 import dev.muster.model.network.PlannedFlow;
+import dev.muster.model.network.ServiceNames;
 import dev.muster.model.network.Subnet;
 import dev.muster.support.Failures;
 import java.io.IOException;
@@ -21,6 +22,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Turns a plan's flows and the modules' services into {@link Passages}. */
 final class PassageBuilder {
@@ -34,18 +36,26 @@ final class PassageBuilder {
   private final NetworkPlan plan;
   private final String node;
   private final List<LocalModule> modules;
+  private final SpreadRoutes spread;
   private final Map<ResourceOwner, String> failures = new HashMap<>();
 
-  PassageBuilder(NetworkPlan plan, String node, List<LocalModule> modules) {
-    this.plan = plan;
-    this.node = node;
+  PassageBuilder(SpreadRoutes spread, List<LocalModule> modules) {
+    this.spread = spread;
+    this.plan = spread.plan();
+    this.node = spread.node();
     this.modules = modules;
   }
 
   Passages build(ServiceAddresses addresses, NamePorts names) {
     List<List<Passage>> fromModules =
         modules.stream().map(module -> from(module, addresses, names)).toList();
-    return new Passages(fromTunnel(), toProviders("", PlannedFlow::onHost), fromModules, failures);
+    return new Passages(
+        Stream.concat(fromTunnel().stream(), new SpreadPassages(spread, modules).fromTunnel())
+            .toList(),
+        toProviders("", PlannedFlow::onHost),
+        fromModules,
+        PortForwards.of(spread, modules),
+        failures);
   }
 
   /**
@@ -67,28 +77,52 @@ final class PassageBuilder {
 
   private List<Passage> from(LocalModule module, ServiceAddresses addresses, NamePorts names) {
     List<Passage> passages = new ArrayList<>();
+    ModuleServices services = new ModuleServices(module, spread.of(module));
     for (ContainerNetworks.Bridge bridge : module.namedBridges()) {
       Subnet subnet = Subnet.of(bridge.subnet());
       String from = "iifname " + Nft.quoted(bridge.device()) + " ";
-      for (ServiceTargets service : module.services()) {
-        if (service.names().names().containsKey(bridge.network())) {
-          attempt(
-              module,
-              () -> {
-                String address = addresses.address(subnet, service.service());
-                List<String> targets =
-                    module.addressesOn(bridge, service.best(ServiceTargets.Rank.UNHEALTHY));
-                passages.add(
-                    new Passage(
-                        from + "ip daddr " + address, address, targets, 0, service.starting()));
+      for (ServiceNames service : services.on(bridge)) {
+        Optional<ServiceTargets> local = module.service(service.service());
+        attempt(
+            module,
+            () -> {
+              String address = addresses.address(subnet, service.service());
+              List<String> remote =
+                  spread.remote(services.flowsTo(service.service()), local).stream()
+                      .map(PlannedFlow::ingress)
+                      .toList();
+              List<String> targets =
+                  remote.isEmpty()
+                      ? local
+                          .map(each ->
+                              module.addressesOn(bridge, each.best(ServiceTargets.Rank.UNHEALTHY)))
+                          .orElse(List.of())
+                      : remote;
+              passages.add(
+                  new Passage(
+                      from + "ip daddr " + address,
+                      address,
+                      targets,
+                      0,
+                      local.filter(ServiceTargets::starting).isPresent()));
+              if (local.isPresent()) {
                 String resolver = addresses.resolver(subnet, service.service());
                 passages.add(
                     toNames(
                         from + Passage.toPort(resolver, DNS),
                         resolver,
-                        names.of(NameView.of(module, service.names(), addresses))));
-              });
-        }
+                        names.of(NameView.of(services, local.get().names(), addresses))));
+              }
+            });
+      }
+      List<String> elsewhere = services.subnetsElsewhere(bridge);
+      if (!elsewhere.isEmpty()) {
+        passages.add(
+            Passage.direct(
+                "ip saddr "
+                    + Nft.set(module.sendersOn(bridge).stream())
+                    + " ip daddr "
+                    + Nft.set(elsewhere.stream())));
       }
     }
     // With older Dockers, a container on an internal network has a default route too.
@@ -132,7 +166,8 @@ final class PassageBuilder {
   private List<Passage> toProviders(String from, Predicate<PlannedFlow> which) {
     Map<String, List<Passage>> byMatch = new LinkedHashMap<>();
     plan.flows().stream()
-        .filter(each -> each.flow().from().equals(node) && which.test(each))
+        .filter(each ->
+            each.flow().from().equals(node) && !each.flow().isWithinModule() && which.test(each))
         .sorted(Comparator.comparing(PlannedFlow::state))
         .forEach(each ->
             byMatch.computeIfAbsent(
@@ -145,15 +180,40 @@ final class PassageBuilder {
     if (planned.state() == PlannedFlow.State.CLOSING) {
       return List.of(new Passage(match, planned.address(), List.of(), 0, false));
     }
+    if (planned.site() != null) {
+      return toSpreadProvider(match, planned);
+    }
     return planned.flow().isLocal()
         ? toReplicas(match, planned.address(), planned)
         : List.of(new Passage(match, planned.address(), List.of(planned.ingress()), 0, false));
   }
 
+  private List<Passage> toSpreadProvider(String match, PlannedFlow first) {
+    List<PlannedFlow> flows =
+        plan.flows().stream()
+            .filter(each ->
+                each.site() != null
+                    && each.flow().from().equals(node)
+                    && each.flow().caller().equals(first.flow().caller())
+                    && each.address().equals(first.address())
+                    && each.flow().port() == first.flow().port())
+            .toList();
+    List<String> remote =
+        spread.remote(flows, LocalModule.serviceOf(modules, first.flow())).stream()
+            .map(PlannedFlow::ingress)
+            .toList();
+    return remote.isEmpty()
+        ? toReplicas(match, first.address(), first)
+        : List.of(new Passage(match, first.address(), remote, 0, false));
+  }
+
   /** The callers of one port share a rule. A flow that is closing is refused at its caller. */
   private List<Passage> fromTunnel() {
     return plan.flows().stream()
-        .filter(each -> !each.flow().from().equals(node) && !each.sources().isEmpty())
+        .filter(each ->
+            !each.flow().from().equals(node)
+                && !each.flow().isWithinModule()
+                && !each.sources().isEmpty())
         .collect(
             Collectors.groupingBy(
                 each -> List.of(each.ingress(), each.address(), each.flow().port()),

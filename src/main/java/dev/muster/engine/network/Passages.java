@@ -15,9 +15,10 @@ record Passages(
     List<Passage> fromTunnel,
     List<Passage> fromHost,
     List<List<Passage>> fromModules,
+    PortForwards forwards,
     Map<ResourceOwner, String> failures) {
   Stream<Passage> all() {
-    return Stream.concat(Stream.of(fromTunnel, fromHost), fromModules.stream())
+    return Stream.concat(Stream.of(fromTunnel, fromHost, forwards.passages()), fromModules.stream())
         .flatMap(List::stream);
   }
 }

@@ -1,6 +1,7 @@
 package dev.muster.engine.network;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.function.Predicate.not;
 
 import dev.muster.engine.host.InboundAddressFinder;
 import dev.muster.model.network.NetworkPath;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.Semaphore;
@@ -84,6 +86,13 @@ final class PathMonitor implements AutoCloseable {
 
   List<NetworkPath> paths() {
     return probed.values().stream().flatMap(each -> Stream.ofNullable(each.verdict())).toList();
+  }
+
+  Set<String> deadPeers() {
+    return paths().stream()
+        .filter(not(NetworkPath::isUp))
+        .map(NetworkPath::peer)
+        .collect(Collectors.toSet());
   }
 
   /** By peer, for those whose tunnel is up. */

@@ -39,8 +39,13 @@ final class ServiceAddresses {
     return subnet.upperHalf().address(2L * slot(subnet, service) + 1);
   }
 
+  /** What a container sees of callers on other nodes, if it has no route to those. */
+  static String standIn(Subnet subnet) {
+    return subnet.upperHalf().address(1);
+  }
+
   /** Stores the addresses. Those of a module that is not known yet, as after a reboot, are kept. */
-  synchronized void keepOnly(List<LocalModule> modules) throws IOException {
+  synchronized void keepOnly(List<LocalModule> modules, SpreadRoutes spread) throws IOException {
     Set<String> subnets = new HashSet<>();
     for (LocalModule module : modules) {
       subnets.addAll(module.planned().subnets().values());
@@ -48,8 +53,12 @@ final class ServiceAddresses {
         subnets.add(bridge.subnet());
         Optional.ofNullable(slots.get(bridge.subnet()))
             .filter(_ -> module.services().stream().anyMatch(each -> !each.replicas().isEmpty()))
-            .ifPresent(
-                taken -> taken.keySet().removeIf(service -> module.service(service).isEmpty()));
+            .ifPresent(taken ->
+                taken
+                    .keySet()
+                    .removeIf(service ->
+                        module.service(service).isEmpty()
+                            && !spread.of(module).containsKey(service)));
       }
     }
     if (modules.stream()

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
@@ -44,6 +45,9 @@ final class TunnelRoutes {
     for (PlannedFlow each : plan.flows()) {
       if (!each.flow().to().equals(node)) {
         add.accept(each.flow().to(), each.ingress());
+        Optional.ofNullable(each.site())
+            .ifPresent(site ->
+                site.subnets().values().forEach(subnet -> add.accept(each.flow().to(), subnet)));
       } else if (!each.flow().isLocal()) {
         each.sources().forEach(source -> add.accept(each.flow().from(), source));
       }

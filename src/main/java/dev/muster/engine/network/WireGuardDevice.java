@@ -131,6 +131,8 @@ final class WireGuardDevice {
             address -> commands.append("address delete " + address + "/32 dev " + name + "\n"));
     tools.feed(commands + "link set " + name + " mtu " + MTU + " up\n", "ip", "-batch", "-");
     Files.writeString(Path.of("/proc/sys/net/ipv4/conf", name, "forwarding"), "1");
+    // So that a published port that is passed on also answers on the loopback address.
+    Files.writeString(Path.of("/proc/sys/net/ipv4/conf", name, "route_localnet"), "1");
     return true;
   }
 

@@ -1,6 +1,7 @@
 package dev.muster.engine.reconcile;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.function.Predicate.not;
 
 import dev.muster.engine.runtime.AssignmentPortsState;
 import dev.muster.engine.runtime.PortProxy;
@@ -85,7 +86,7 @@ final class AssignmentReports {
 
   /** Whether all that the order asks for has been started or stopped, and all else has gone. */
   static boolean isInPlace(ReconcilePass pass) {
-    for (ReplicaState replica : pass.replicas()) {
+    for (ReplicaState replica : pass.replicas().stream().filter(not(pass::isHeld)).toList()) {
       ServicePlan service = pass.serviceOf(replica);
       boolean toStop = service != null && service.stopped();
       boolean moving =
@@ -106,7 +107,9 @@ final class AssignmentReports {
       }
     }
     return pass.order.isFrozen()
-        || pass.services().stream().allMatch(plan -> plan.stopped() || isFilled(pass, plan));
+        || pass.services().stream()
+            .allMatch(
+                plan -> plan.stopped() || pass.order.holds(plan.name()) || isFilled(pass, plan));
   }
 
   private static boolean isFilled(ReconcilePass pass, ServicePlan plan) {

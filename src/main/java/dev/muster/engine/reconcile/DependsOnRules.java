@@ -5,7 +5,10 @@ import dev.muster.model.spec.Dependency;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 
-/** Applies {@code depends_on}: what may start, and what must not stop yet. */
+/**
+ * Applies {@code depends_on}: what may start, and what must not stop yet. For a dependency on
+ * another node, the controller holds the service back.
+ */
 record DependsOnRules(ReconcilePass pass) {
   /**
    * A new replica waits until all that it depends on has reached the order's revision, and the old
@@ -66,7 +69,10 @@ record DependsOnRules(ReconcilePass pass) {
     return plan.spec().dependsOn().entrySet().stream()
         .allMatch(entry -> {
           ServicePlan other = pass.order.services().get(entry.getKey());
-          return other == null || other.stopped() || test.test(other, entry.getValue());
+          return other == null
+              || other.stopped()
+              || pass.order.holds(other.name())
+              || test.test(other, entry.getValue());
         });
   }
 

@@ -93,6 +93,7 @@ final class ReconcilePass {
    */
   boolean hasFailed(ReplicaState replica) {
     return replica.trial().fault() != null
+        && !isHeld(replica)
         && wanted(replica).filter(replica::hasTokenOf).isPresent();
   }
 
@@ -102,7 +103,7 @@ final class ReconcilePass {
         && wanted(replica)
             .filter(plan ->
                 layout.replicasOf(plan).stream().filter(this::hasFailed).count()
-                    <= plan.spec().update().tolerated(plan.slots().size()))
+                    <= plan.tolerated())
             .isPresent();
   }
 
@@ -155,6 +156,11 @@ final class ReconcilePass {
 
   boolean isUnnamed(ReplicaState replica) {
     return input.observed().unnamed().contains(replica.key());
+  }
+
+  /** Whether the order leaves its service as it is for now. */
+  boolean isHeld(ReplicaState replica) {
+    return order.holds(replica.key().service());
   }
 
   boolean isWanted(ReplicaState replica) {

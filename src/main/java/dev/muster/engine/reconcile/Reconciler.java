@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.muster.engine.runtime.ReplicaInstance;
 import dev.muster.engine.runtime.ServiceTargets;
+import dev.muster.model.plan.Order;
 import dev.muster.model.plan.ServicePlan;
 import dev.muster.model.report.AssignmentHealth;
 import dev.muster.model.report.OrderProgress;
@@ -102,8 +103,13 @@ public final class Reconciler {
 
   private static void beginGeneration(ReconcilePass pass) {
     boolean hold = pass.order.isFrozen();
+    Order.Step step = pass.order.step();
+    boolean goesOn = step != null && pass.work.generation() >= step.since();
     if (!hold) {
-      pass.replicas().forEach(replica -> pass.put(retried(pass, replica)));
+      pass.replicas().stream()
+          .filter(replica ->
+              !pass.isHeld(replica) && !(goesOn && replica.trial().fresh() && !replica.proven()))
+          .forEach(replica -> pass.put(retried(pass, replica)));
     } else if (pass.updatesSecrets()) {
       pass.replicas().stream()
           .filter(ReplicaState::proven)
@@ -114,7 +120,12 @@ public final class Reconciler {
     boolean prepared = hold || pass.order.removes();
     pass.work =
         new GenerationProgress(
-            pass.order.generation(), starting > 1, prepared, false, List.of(), 0);
+            pass.order.generation(),
+            starting > 1 || (step != null && step.crowded()),
+            prepared,
+            false,
+            List.of(),
+            0);
   }
 
   /** A new order is a retry: a replica that is down, or failed its last gate, starts over. */
@@ -141,6 +152,7 @@ public final class Reconciler {
 
   private static boolean hasToStart(ReconcilePass pass, ServicePlan plan) {
     return !plan.stopped()
+        && !pass.order.holds(plan.name())
         && plan.slots().stream()
             .map(slot -> ReplicaKey.of(plan, slot))
             .filter(key -> !pass.completed.contains(key))
@@ -154,7 +166,7 @@ public final class Reconciler {
   private static void proveIfPassed(ReconcilePass pass) {
     List<ReplicaState> active =
         pass.replicas().stream()
-            .filter(replica -> !replica.is(ReplicaPhase.Stopped.class))
+            .filter(replica -> !replica.is(ReplicaPhase.Stopped.class) && !pass.isHeld(replica))
             .toList();
     if (active.stream().anyMatch(replica -> !replica.proven())
         && AssignmentReports.isInPlace(pass)

@@ -1,5 +1,6 @@
 package dev.muster.engine.reconcile;
 
+import dev.muster.model.plan.Order;
 import dev.muster.model.plan.ServicePlan;
 import dev.muster.model.plan.SlotDnsAndVolumeNames;
 import dev.muster.model.spec.RuntimeKind.Ability;
@@ -48,7 +49,7 @@ final class ReplicaScheduler {
 
   private void retireUnwanted() {
     for (ReplicaState replica : pass.replicas()) {
-      if (!pass.isWanted(replica) && !keepsServing(replica)) {
+      if (!pass.isWanted(replica) && !pass.isHeld(replica) && !keepsServing(replica)) {
         pass.move(replica, new ReplicaPhase.Retiring());
       }
     }
@@ -82,7 +83,7 @@ final class ReplicaScheduler {
   }
 
   private void fillSlots(ServicePlan plan) {
-    if (plan.stopped() || !dependencies.allowNew(plan)) {
+    if (plan.stopped() || pass.order.holds(plan.name()) || !dependencies.allowNew(plan)) {
       return;
     }
     List<SlotDnsAndVolumeNames> outdated = new ArrayList<>();
@@ -132,6 +133,8 @@ final class ReplicaScheduler {
 
   private boolean isBetweenBatches(ServicePlan plan) {
     long delay = plan.spec().update().delay().toMillis();
+    Order.Step step = pass.order.step();
+    boolean followsAnother = step != null && step.delayed().contains(plan.name());
     for (ReplicaState replica : pass.replicasOf(plan.name())) {
       boolean inBatch =
           pass.isWanted(replica)
@@ -140,6 +143,10 @@ final class ReplicaScheduler {
               && !(replica.is(ReplicaPhase.Running.class) && pass.layout.isMisplaced(replica, plan))
               && replica.hasTokenOf(plan);
       Long passedAt = replica.trial().passedAt();
+      // The batch before was on another node. An old replica's trial began with this order.
+      if (followsAnother && !inBatch && !pass.hasCome(replica.trial().since() + delay)) {
+        return false;
+      }
       if (replica.is(ReplicaPhase.Retiring.class)
           || (inBatch && (passedAt == null || !pass.hasCome(passedAt + delay)))) {
         return false;
@@ -167,7 +174,7 @@ final class ReplicaScheduler {
   }
 
   private void create(ReplicaKey key, ServicePlan plan) {
-    boolean done = pass.completed.contains(key);
+    boolean done = pass.completed.contains(key) || plan.isCompletedElsewhere();
     ReplicaPhase life = done ? new ReplicaPhase.Completed() : new ReplicaPhase.Queued();
     ReplicaState replica = ReplicaState.create(key, plan.restartToken(), life, pass.now);
     pass.put(done ? replica.withTrial(replica.trial().passed(pass.now)) : replica);
@@ -197,7 +204,7 @@ final class ReplicaScheduler {
     if (others.stream().noneMatch(ReplicaScheduler::stays)) {
       return;
     }
-    if (plan == null || plan.stopped() || !mayChange()) {
+    if (plan == null || plan.stopped() || !mayChange() || pass.isHeld(queued)) {
       pass.move(queued, new ReplicaPhase.Retiring());
     } else if (!awaitsContainer(queued) && !pass.isBusy(queued)) {
       retire(others);
@@ -287,7 +294,7 @@ final class ReplicaScheduler {
   /** A stopped old replica is started only if it is not about to be replaced. */
   private boolean mayStart(ReplicaState replica) {
     boolean preparing = !pass.work.prepared() && pass.work.problems().isEmpty();
-    return pass.isWanted(replica) ? !preparing : !preparing && !mayChange();
+    return !preparing && (pass.isWanted(replica) || pass.isHeld(replica) || !mayChange());
   }
 
   private boolean isToStop(ReplicaState replica) {

@@ -3,8 +3,9 @@ package dev.muster.engine.reconcile;
 import dev.muster.engine.runtime.FrontedPort;
 import dev.muster.engine.runtime.ReplicaInstance;
 import dev.muster.engine.runtime.ServiceTargets;
+import dev.muster.model.network.ServiceNames;
 import dev.muster.model.plan.OfferedPort;
-import dev.muster.model.plan.ServiceNames;
+import dev.muster.model.plan.ServiceNaming;
 import dev.muster.model.plan.ServicePlan;
 import dev.muster.model.spec.RuntimeKind.Ability;
 import java.time.Duration;
@@ -64,9 +65,11 @@ final class ServiceTargetPlanner {
     // With no replica to take over, waiting for pooled connections would only add downtime.
     boolean drains =
         siblings.stream().anyMatch(each -> each.healthySince() != null)
-            || (pass.order.removes() && !plan.offered().isEmpty());
+            || (pass.order.removes() && !plan.offered().isEmpty())
+            || (plan.role() != null
+                && (plan.role().several() || !pass.order.services().containsKey(plan.name())));
     return new ServiceTargets(
-        plans.stream().map(ServiceNames::of).reduce(ServiceNames::plus).orElseThrow(),
+        plans.stream().map(ServiceNaming::of).reduce(ServiceNames::plus).orElseThrow(),
         replicas,
         !pass.order.removes()
             && plan.runs()

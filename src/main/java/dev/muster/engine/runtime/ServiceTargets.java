@@ -1,6 +1,8 @@
 package dev.muster.engine.runtime;
 
-import dev.muster.model.plan.ServiceNames;
+import dev.muster.model.network.ServiceNames;
+import dev.muster.model.network.ServiceSite;
+import dev.muster.model.plan.ServiceNaming;
 import dev.muster.model.plan.ServicePlan;
 import java.time.Duration;
 import java.util.Collections;
@@ -40,7 +42,7 @@ public record ServiceTargets(
 
   public static ServiceTargets none(ServicePlan plan) {
     return new ServiceTargets(
-        ServiceNames.of(plan), List.of(), false, Collections.emptySortedMap(), Duration.ZERO);
+        ServiceNaming.of(plan), List.of(), false, Collections.emptySortedMap(), Duration.ZERO);
   }
 
   public String service() {
@@ -53,5 +55,14 @@ public record ServiceTargets(
     return replicas.stream()
         .filter(each -> each.rank() == best && best.compareTo(worst) <= 0)
         .toList();
+  }
+
+  /** What other nodes are told. {@code addresses} are its replicas', by network. */
+  public ServiceSite.Replicas summary(SortedMap<String, List<String>> addresses) {
+    List<Rank> ranks = replicas.stream().map(Replica::rank).toList();
+    return new ServiceSite.Replicas(
+        Collections.frequency(ranks, Rank.READY),
+        Collections.frequency(ranks, Rank.NEW),
+        addresses);
   }
 }

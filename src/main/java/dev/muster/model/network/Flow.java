@@ -5,11 +5,11 @@ import dev.muster.model.ResourceOwner;
 import java.util.Optional;
 
 /**
- * One module's connections to a port of another.
+ * One module's connections to a port of another, or to its own service on some node.
  *
  * @param from the caller's node
  * @param to the callee's node
- * @param routed whether a proxy dials its consumer, and so chooses among the nodes itself
+ * @param routed whether the caller chooses among the nodes itself, as a proxy does
  */
 public record Flow(
     ModuleId caller,
@@ -19,6 +19,15 @@ public record Flow(
     String service,
     int port,
     boolean routed) {
+  /** To every port of one of a spread module's own services. */
+  public static Flow within(ModuleId module, String from, String to, String service) {
+    return new Flow(module, from, module, to, service, 0, true);
+  }
+
+  public boolean isWithinModule() {
+    return caller.equals(callee);
+  }
+
   /** How reports name it. */
   public String id() {
     return prefixOfIds(caller, callee, to, routed) + service + ":" + port + " " + from;

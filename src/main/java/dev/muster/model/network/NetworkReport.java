@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param active whether anything on it relies on the private network
  * @param trouble why its plan is not in force
  * @param flows the open flows of the plan in force: each one's address, by its id
+ * @param replicas those of the spread services that a flow leads to
+ * @param plainNetworks the modules' own networks whose names Muster does not serve
  */
 @GenerateWithMethods
 public record NetworkReport(
@@ -32,7 +34,9 @@ public record NetworkReport(
     boolean active,
     @Nullable Problem trouble,
     SortedMap<String, String> flows,
-    List<NetworkPath> paths)
+    List<NetworkPath> paths,
+    SortedMap<String, ServiceSite.Replicas> replicas,
+    List<String> plainNetworks)
     implements NetworkReportBuilder.With {
   private static final Pattern KEY = Pattern.compile("[A-Za-z0-9+/]{43}=");
 

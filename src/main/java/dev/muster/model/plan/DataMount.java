@@ -100,7 +100,7 @@ public record DataMount(
     return path.replaceAll("(?<=.)/+$", "");
   }
 
-  private static boolean holdsData(Mount.Bind bind) {
+  public static boolean holdsData(Mount.Bind bind) {
     ShippedBind shipment = bind.shipment();
     return shipment == null
         ? bind.relative() != null || !NO_DATA.matcher(bind.source()).matches()

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param goingBack whether it is a rollback
  * @param revived the services whose replicas start even if they were stopped from outside
  * @param lastPass null until the node has passed an order with data
+ * @param step null unless it is one of the orders that roll a spread module out
  */
 @GenerateWithMethods
 public record Order(
@@ -24,13 +25,32 @@ public record Order(
     AssignmentDesiredState goal,
     boolean goingBack,
     List<String> revived,
-    @Nullable LastPass lastPass)
+    @Nullable LastPass lastPass,
+    @Nullable Step step)
     implements OrderBuilder.With {
   /** The data that the node reported when it last passed the gate. */
   public record LastPass(long generation, List<PersistentDataItem> data) {}
 
+  /**
+   * One of the orders that a deployment gives a node, as more of its services may go on.
+   *
+   * @param since the generation of the first. A later one gives no replica a new try
+   * @param crowded whether several services start in the fleet, and so may crash until the others
+   *     are up
+   * @param held the services that stay as they are for now, and are not judged
+   * @param delayed those that have just been updated on another node, and so wait for their {@code
+   *     delay}
+   * @param clears whether it only takes replicas off the node
+   */
+  public record Step(
+      long since, boolean crowded, List<String> held, List<String> delayed, boolean clears) {}
+
   public Order(ResourceOwner owner, long generation, AssignmentDesiredState goal) {
-    this(owner, generation, goal, false, List.of(), null);
+    this(owner, generation, goal, false, List.of(), null, null);
+  }
+
+  public boolean holds(String service) {
+    return step != null && step.held().contains(service);
   }
 
   /** The effective order: a rollback follows {@code rollback_config}. */
@@ -75,7 +95,8 @@ public record Order(
   /** Whether the service must complete: it is a declared job, or another service waits for that. */
   public boolean awaits(String service) {
     ServicePlan plan = services().get(service);
-    return (plan != null && plan.spec().restart().job())
+    return (plan != null
+            && (plan.spec().restart().job() || (plan.role() != null && plan.role().awaited())))
         || services().values().stream()
             .map(other -> other.spec().dependsOn().get(service))
             .anyMatch(wait -> wait != null && wait.until() == Dependency.Until.COMPLETED);

@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  * @param secrets the values that it uses, by name
  * @param configs the contents that it uses, by name
  * @param adoption what its module has taken over on this node
+ * @param role null unless its module is spread
  */
 @GenerateWithMethods
 public record ServicePlan(
@@ -44,7 +45,8 @@ public record ServicePlan(
     SortedMap<String, SecretValue> secrets,
     SortedMap<String, Bytes> configs,
     List<OfferedPort> offered,
-    @Nullable Adoption adoption)
+    @Nullable Adoption adoption,
+    @Nullable SpreadRole role)
     implements ServicePlanBuilder.With {
 
   public String name() {
@@ -58,6 +60,20 @@ public record ServicePlan(
   /** Whether it is to have a running replica. */
   public boolean runs() {
     return !stopped && !slots.isEmpty();
+  }
+
+  /** Tells one run of a one-shot service from the next. */
+  public String run() {
+    return revision + "/" + restartToken;
+  }
+
+  public boolean isCompletedElsewhere() {
+    return role != null && role.completed();
+  }
+
+  /** How many of its replicas on this node may fail. */
+  public int tolerated() {
+    return role == null ? spec.update().tolerated(slots.size()) : role.tolerated();
   }
 
   /** Hashes what decides how a replica treats its data: image, command and files. */

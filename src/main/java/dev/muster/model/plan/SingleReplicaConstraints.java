@@ -1,7 +1,11 @@
 package dev.muster.model.plan;
 
+import static java.util.function.Predicate.not;
+
 import dev.muster.model.spec.ContainerOptions;
+import dev.muster.model.spec.Port;
 import dev.muster.model.spec.ReplicaSpec;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -26,6 +30,13 @@ public final class SingleReplicaConstraints {
             .filter(port -> port.fixed().isPresent())
             .findFirst()
             .map(port -> "port " + port.published()));
+  }
+
+  /** The same, where HAProxy holds the ports that it can. */
+  public static Optional<String> beside(ReplicaSpec shape) {
+    List<Port> fronted = PortFrontingRules.frontable(shape);
+    return ofOneService(
+        shape.withPorts(shape.ports().stream().filter(not(fronted::contains)).toList()));
   }
 
   /** What keeps a slot's new replica from starting beside its old one. */

@@ -3,6 +3,7 @@ package dev.muster.model.spec;
 import dev.muster.model.network.Subnet;
 import java.util.List;
 import java.util.SortedMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +32,25 @@ public record NetworkSpec(
         && (ipamDriver == null || ipamDriver.equals("default"))
         && !Boolean.FALSE.equals(enableIpv4)
         && pools.stream().allMatch(pool -> Subnet.parse(pool.subnet()).isEmpty());
+  }
+
+  /** As a spread module has it: the private network does the work of Swarm's overlay. */
+  public NetworkSpec spread() {
+    return external || !"overlay".equals(driver)
+        ? this
+        : new NetworkSpec(
+            explicitName,
+            false,
+            null,
+            new TreeMap<>(),
+            labels,
+            internal,
+            false,
+            enableIpv4,
+            enableIpv6,
+            ipamDriver,
+            ipamOptions,
+            pools);
   }
 
   public boolean isBridge() {

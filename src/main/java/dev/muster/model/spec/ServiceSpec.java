@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param replicas null where the file states no count, which then is 1
  * @param dependsOn with those that {@code links}, {@code volumes_from} and shared namespaces imply
  * @param reserved by each replica, for placement; null for nothing
+ * @param placement null where the file says nothing of it, and in an order
  */
 @GenerateWithMethods
 public record ServiceSpec(
@@ -23,8 +24,13 @@ public record ServiceSpec(
     SortedMap<String, Dependency> dependsOn,
     RestartPolicy restart,
     UpdatePolicy update,
-    @Nullable CpuAndMemory reserved)
+    @Nullable CpuAndMemory reserved,
+    @Nullable PlacementRules placement)
     implements ServiceSpecBuilder.With {
+
+  public PlacementRules rules() {
+    return requireNonNullElse(placement, PlacementRules.NONE);
+  }
 
   public ServiceSpec with(RestartPolicy restarting, UpdatePolicy updating) {
     return withRestart(restarting).withUpdate(updating);

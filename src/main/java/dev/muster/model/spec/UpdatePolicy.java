@@ -44,11 +44,19 @@ public record UpdatePolicy(
         .build();
   }
 
+  public UpdatePolicy startingFirst() {
+    return with()
+        .startFirst(true)
+        .rollback(
+            rollback == null || rollback.startFirst() != null ? rollback : rollback.startingFirst())
+        .build();
+  }
+
   public boolean asksToStartFirst() {
     return Boolean.TRUE.equals(startFirst);
   }
 
-  /** How many of a node's replicas may fail. One always has to pass. */
+  /** How many of these replicas may fail. One always has to pass. */
   public int tolerated(int replicas) {
     return Math.max(0, Math.min((int) (maxFailureRatio * replicas + SLACK), replicas - 1));
   }

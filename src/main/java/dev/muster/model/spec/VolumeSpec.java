@@ -13,4 +13,10 @@ public record VolumeSpec(
     boolean external,
     @Nullable String driver,
     SortedMap<String, String> driverOpts,
-    SortedMap<String, String> labels) {}
+    SortedMap<String, String> labels) {
+  /** Whether it is on a server or a plugin's storage, so that every node mounts the same data. */
+  public boolean isShared() {
+    return (driver != null && !driver.equals("local"))
+        || driverOpts.getOrDefault("type", "").matches("nfs4?|cifs|smb3|ceph|glusterfs");
+  }
+}

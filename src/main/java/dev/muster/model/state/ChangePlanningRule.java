@@ -15,6 +15,8 @@ public enum ChangePlanningRule {
   SETS_VALUE,
   /** It takes the current facts. Other changes keep those that the module runs with. */
   RELINKS,
+  /** It may change a spread module's services or counts, and brings no layout for them. */
+  RESCHEDULES,
   /** It may change what is mounted at a path. Other changes carry only edits already checked. */
   EDITS_MOUNTS,
   /** It can leave a setting pending, which its plan then says. */
@@ -33,14 +35,16 @@ public enum ChangePlanningRule {
       case RequestedChange.Up _ ->
           EnumSet.of(CHOOSES_VERSION, RELINKS, EDITS_MOUNTS, REPORTS_PENDING, LIFTS_HOLD);
       case RequestedChange.Rollback _ ->
-          EnumSet.of(CHOOSES_VERSION, RELINKS, EDITS_MOUNTS, LIFTS_HOLD);
-      case RequestedChange.Set _ -> EnumSet.of(SETS_VALUE, CHANGES_VALUE, RELINKS, EDITS_MOUNTS);
+          EnumSet.of(CHOOSES_VERSION, RELINKS, RESCHEDULES, EDITS_MOUNTS, LIFTS_HOLD);
+      case RequestedChange.Set _ ->
+          EnumSet.of(SETS_VALUE, CHANGES_VALUE, RELINKS, RESCHEDULES, EDITS_MOUNTS);
       case RequestedChange.Unset _ ->
-          EnumSet.of(SETS_VALUE, CHANGES_VALUE, RELINKS, EDITS_MOUNTS, REPORTS_PENDING);
+          EnumSet.of(
+              SETS_VALUE, CHANGES_VALUE, RELINKS, RESCHEDULES, EDITS_MOUNTS, REPORTS_PENDING);
       case RequestedChange.Secret _ -> EnumSet.of(CHANGES_VALUE);
       case RequestedChange.Assign _ -> EnumSet.of(RELINKS, EDITS_MOUNTS, REPORTS_PENDING);
-      case RequestedChange.Converge _, RequestedChange.Rotate _, RequestedChange.Move _ ->
-          EnumSet.of(RELINKS, EDITS_MOUNTS);
+      case RequestedChange.Converge _ -> EnumSet.of(RELINKS, RESCHEDULES, EDITS_MOUNTS);
+      case RequestedChange.Rotate _, RequestedChange.Move _ -> EnumSet.of(RELINKS, EDITS_MOUNTS);
       case RequestedChange.Rewire rewire when rewire.liftsHold() ->
           EnumSet.of(RELINKS, EDITS_MOUNTS, FOLLOWS_UP, LIFTS_HOLD);
       case RequestedChange.Rewire _ -> EnumSet.of(RELINKS, EDITS_MOUNTS, FOLLOWS_UP);
@@ -48,7 +52,8 @@ public enum ChangePlanningRule {
       case RequestedChange.Resume _ -> EnumSet.of(RELINKS, LIFTS_HOLD);
       case RequestedChange.Down _ -> EnumSet.of(ONLY_REMOVES, LIFTS_HOLD);
       case RequestedChange.Stop _, RequestedChange.Unassign _ -> EnumSet.of(ONLY_REMOVES);
-      case RequestedChange.Scale _, RequestedChange.Start _, RequestedChange.Restart _ ->
+      case RequestedChange.Scale _ -> EnumSet.of(RESCHEDULES);
+      case RequestedChange.Start _, RequestedChange.Restart _ ->
           EnumSet.noneOf(ChangePlanningRule.class);
     };
   }

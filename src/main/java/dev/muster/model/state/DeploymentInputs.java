@@ -1,5 +1,6 @@
 package dev.muster.model.state;
 
+import dev.muster.model.ExternalName;
 import dev.muster.model.GenerateWithMethods;
 import dev.muster.model.adoption.Adoption;
 import dev.muster.model.secrets.SecretVersionRef;
@@ -19,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * @param controls what {@code scale}, {@code stop} and {@code restart} have set
  * @param wired its links to providers, and the mesh values that it reads
  * @param adoption a pending one ends when the module leaves its node
- * @param spread its {@code --any} placement; null if the operator has chosen every node
+ * @param any its {@code --any} placement; null if it has none
+ * @param layout its {@code --spread} placement; null if each of its nodes has all of it
  */
 @GenerateWithMethods
 public record DeploymentInputs(
@@ -31,8 +33,9 @@ public record DeploymentInputs(
     SettingValues settings,
     ResolvedWiring wired,
     @Nullable Adoption adoption,
-    @Nullable AutoPlacement spread,
-    BindFingerprints binds)
+    @ExternalName("spread") @Nullable AutoPlacement any,
+    BindFingerprints binds,
+    @Nullable Layout layout)
     implements DeploymentInputsBuilder.With {
   public DeploymentInputs {
     binds = Objects.requireNonNullElse(binds, BindFingerprints.NONE);
@@ -54,7 +57,8 @@ public record DeploymentInputs(
           ResolvedWiring.NONE,
           null,
           null,
-          BindFingerprints.NONE);
+          BindFingerprints.NONE,
+          null);
 
   @Override
   public DeploymentInputs withNodes(SortedSet<String> next) {
@@ -79,10 +83,14 @@ public record DeploymentInputs(
 
   /** On the nodes of {@code other}, chosen in the same way. */
   public DeploymentInputs placedAs(DeploymentInputs other) {
-    return withNodes(other.nodes).withSpread(other.spread);
+    return withNodes(other.nodes).withAny(other.any).withLayout(other.layout);
+  }
+
+  public DeploymentInputs spreadAs(Layout next) {
+    return withNodes(next.nodes()).withLayout(next);
   }
 
   public Placement placement() {
-    return new Placement(nodes, spread);
+    return new Placement(nodes, any, layout);
   }
 }

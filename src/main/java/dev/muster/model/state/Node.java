@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param recipient the public age key that its orders are encrypted to; null until it has joined
  * @param address where other machines reach its published ports
  * @param draining whether movable modules must leave it, and no new ones are placed on it
+ * @param controller whether a controller runs it on its own machine
  */
 @GenerateWithMethods
 public record Node(
@@ -18,14 +19,15 @@ public record Node(
     @Nullable String recipient,
     @Nullable String address,
     SortedMap<String, String> labels,
-    boolean draining)
+    boolean draining,
+    boolean controller)
     implements NodeBuilder.With {
   public Node(
       String name,
       @Nullable String recipient,
       @Nullable String address,
       SortedMap<String, String> labels) {
-    this(name, recipient, address, labels, false);
+    this(name, recipient, address, labels, false, false);
   }
 
   public Node reachedBy(String key, @Nullable String at) {

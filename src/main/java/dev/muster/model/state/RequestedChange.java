@@ -2,6 +2,7 @@ package dev.muster.model.state;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.muster.model.ExternalName;
 import dev.muster.model.ExternalNames;
 import dev.muster.model.GenerateWithMethods;
 import dev.muster.model.adoption.Adoption;
@@ -23,7 +24,8 @@ public sealed interface RequestedChange {
    * @param services the services that it has
    * @param counted those whose replica count the file states
    * @param images those that need no pull or build
-   * @param spread its {@code --any} placement; null if the operator has chosen every node
+   * @param any its {@code --any} placement; null if it has none
+   * @param layout its {@code --spread} placement; null if it has none
    */
   @GenerateWithMethods
   record Up(
@@ -37,8 +39,9 @@ public sealed interface RequestedChange {
       boolean noStart,
       Fill fill,
       @Nullable Adoption adoption,
-      @Nullable AutoPlacement spread,
-      BindFingerprints binds)
+      @ExternalName("spread") @Nullable AutoPlacement any,
+      BindFingerprints binds,
+      @Nullable Layout layout)
       implements RequestedChange, RequestedChangeUpBuilder.With {
     public Up {
       binds = requireNonNullElse(binds, BindFingerprints.NONE);
@@ -92,11 +95,13 @@ public sealed interface RequestedChange {
   record Unassign(String node) implements RequestedChange {}
 
   /**
-   * Off nodes that are lost or draining, and onto others. Only the controller asks for it.
+   * Off nodes that are lost, draining or too full, and onto others.
    *
    * @param from fewer than {@code to} where a node has been removed from the mesh
+   * @param layout of a spread module, which may keep some services on the nodes of {@code from}
    */
-  record Move(SortedSet<String> from, SortedSet<String> to) implements RequestedChange {}
+  record Move(SortedSet<String> from, SortedSet<String> to, @Nullable Layout layout)
+      implements RequestedChange {}
 
   /** Other replica counts. */
   record Scale(SortedMap<String, Integer> counts) implements RequestedChange {}

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param detail why it is in that state, where the replicas do not say
  * @param deployment the number of the one that is under way
  * @param pending the settings that wait for {@code converge}
+ * @param spread whether the node has only its share of the module's services
  */
 @GenerateWithMethods
 public record AssignmentView(
@@ -29,7 +30,8 @@ public record AssignmentView(
     List<BindingView> bindings,
     List<ReplicaView> replicas,
     List<ServiceAddress> addresses,
-    List<ProvidedPort> provided)
+    List<ProvidedPort> provided,
+    boolean spread)
     implements AssignmentViewBuilder.With {
 
   public AssignmentView onlyOf(List<String> services) {

@@ -7,8 +7,12 @@ import dev.muster.model.report.DoctorFinding;
 import dev.muster.model.state.AutoPlacement;
 import dev.muster.model.state.Condition;
 import dev.muster.model.state.Event;
+import dev.muster.model.state.Layout;
 import java.time.Instant;
 import java.util.List;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The documents that list things. */
@@ -69,7 +73,30 @@ public final class Listings {
       int version,
       String source,
       List<String> nodes,
-      @Nullable AutoPlacement any) {}
+      @Nullable AutoPlacement any,
+      @Nullable Spread spread) {}
+
+  /**
+   * A placement by {@code --spread}.
+   *
+   * @param replicas by service and node
+   * @param answering by service, the nodes on which its published ports answer
+   */
+  public record Spread(
+      List<String> among,
+      SortedMap<String, SortedMap<String, Integer>> replicas,
+      SortedMap<String, SortedSet<String>> answering) {
+    public static @Nullable Spread of(@Nullable Layout layout) {
+      return layout == null
+          ? null
+          : new Spread(layout.among(), layout.replicas(), layout.answering());
+    }
+
+    /** As it is typed. */
+    public String flags() {
+      return "--spread" + among.stream().map(each -> " --on " + each).collect(Collectors.joining());
+    }
+  }
 
   /** {@code node ls}. */
   public record Nodes(List<NodeView> nodes) {}

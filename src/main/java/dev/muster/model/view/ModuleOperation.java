@@ -50,6 +50,9 @@ public sealed interface ModuleOperation {
   /** {@code grant rotate}. */
   record RotateGrant(String provision) implements ModuleOperation {}
 
+  /** {@code rebalance}. */
+  record Rebalance() implements ModuleOperation {}
+
   /** {@code resume}. */
   record Resume() implements ModuleOperation {}
 

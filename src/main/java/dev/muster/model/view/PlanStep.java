@@ -27,6 +27,8 @@ public record PlanStep(
     BIND,
     /** Not a service: a volume or a network of a Compose project, which is used as it is. */
     ADOPT,
+    /** Where a spread service's published ports answer. */
+    PUBLISH,
     /** Not a service: data that is deleted. */
     PURGE,
     /** Its {@code rotate} hook runs first. Another module's is written {@code module/service}. */

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param origin the node on the sender's machine, where relative binds are mounted in place
  * @param on node names and {@code LABEL=VALUE} selectors; none keeps the placement
  * @param any how many of those nodes Muster is to choose; null for all of them
+ * @param spread whether its services are divided among those nodes
  * @param storeOnly for {@code module add}: do not place a module that runs nowhere
  * @param adopt the Compose project to take over
  */
@@ -27,6 +28,7 @@ public record UpRequest(
     @Nullable String origin,
     List<String> on,
     @Nullable Integer any,
+    boolean spread,
     boolean pull,
     boolean noStart,
     boolean storeOnly,

@@ -1,6 +1,10 @@
 package dev.muster.planner.admission;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.SEPARATE_DATA;
+import static dev.muster.model.ProblemCode.SPLIT_DATA;
+import static dev.muster.model.ProblemCode.STALE_DATA;
+import static java.util.Objects.requireNonNull;
 
 import dev.muster.model.Problem;
 import dev.muster.model.Words;
@@ -14,10 +18,13 @@ import dev.muster.model.state.Assignment;
 import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.NodeStatesSnapshot;
+import dev.muster.model.state.Placement;
+import dev.muster.planner.workload.InputsUpdater;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.stream.Stream;
@@ -34,6 +41,7 @@ final class AddedNodeDataCheck {
   private final SortedSet<String> currentNodes;
 
   private final List<ModuleWorkload> added;
+  private final boolean wasSpread;
 
   AddedNodeDataCheck(
       ModuleState state,
@@ -45,6 +53,7 @@ final class AddedNodeDataCheck {
     this.fleet = fleet;
     this.consent = consent;
     this.drafts = drafts;
+    wasSpread = before.layout() != null;
     currentNodes =
         before.placement().isNowhere()
             ? state.installation().lastNodes()
@@ -52,8 +61,12 @@ final class AddedNodeDataCheck {
     added = drafts.stream().filter(draft -> !currentNodes.contains(draft.owner().node())).toList();
   }
 
-  List<Problem> refusals() {
-    return Stream.concat(added.stream().flatMap(this::staleCopies), split().stream())
+  /** With {@code maySpread}, the same command could be given {@code --spread}. */
+  List<Problem> refusals(boolean maySpread) {
+    return Stream.concat(
+            added.stream().flatMap(this::staleCopies),
+            (wasSpread ? unspread() : split())
+                .stream().map(each -> maySpread ? each.withFixes(consent.retry("--spread")) : each))
         .filter(refusal -> !consent.allows(refusal))
         .map(consent::offer)
         .toList();
@@ -77,7 +90,7 @@ final class AddedNodeDataCheck {
                         .formatted(
                             Words.some(drafts.stream().map(draft -> draft.owner().node()).toList()),
                             Words.some(stateful)))
-                .withHint("For one database that all nodes use, make it a module of its own."));
+                .withHint("For one database that all nodes use, run `up --spread`."));
   }
 
   private Stream<Problem> staleCopies(ModuleWorkload draft) {
@@ -115,6 +128,25 @@ final class AddedNodeDataCheck {
     return used == null ? "of unknown age" : "last used at " + used.truncatedTo(ChronoUnit.SECONDS);
   }
 
+  /** Each node of a module that is no longer spread gets all of its services. */
+  private Optional<Problem> unspread() {
+    Placement last = InputsUpdater.projected(state).placement();
+    for (ModuleWorkload draft : drafts.size() > 1 ? drafts : List.<ModuleWorkload>of()) {
+      for (ServicePlan service : draft.services().values()) {
+        Set<String> homes = requireNonNull(last.layout()).of(service.name()).keySet();
+        if (isStateful(service) && !homes.isEmpty() && !homes.contains(draft.owner().node())) {
+          return Optional.of(
+              Problem.of(
+                      SPLIT_DATA,
+                      "without --spread, %s would get a second %s, without the data that it has on %s"
+                          .formatted(draft.owner().node(), service.name(), Words.some(homes)))
+                  .withHint("Go on only if each node is to have its own data."));
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
   private Optional<Problem> split() {
     if (!state.installation().established()
         || currentNodes.isEmpty()
@@ -141,11 +173,9 @@ final class AddedNodeDataCheck {
                                                 .toList()),
                                         Words.some(currentNodes)))
                         .withHint(
-                            "Make "
+                            "With `up --spread`, all nodes use the one "
                                 + needed.name()
-                                + " a module of its own, which "
-                                + service.name()
-                                + " requires. Go on only if each node is to have its own data.")
+                                + ". Go on without that only if each node is to have its own data.")
                         .withKey("services." + service.name() + ".depends_on")))
         .findFirst();
   }

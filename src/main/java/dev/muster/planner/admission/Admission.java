@@ -22,6 +22,7 @@ import dev.muster.model.state.PortOrNameClaim;
 import dev.muster.model.state.RequestedChange;
 import dev.muster.model.view.PlanStep;
 import dev.muster.planner.placement.PortAndNameClaims;
+import dev.muster.planner.placement.SpreadScheduler;
 import dev.muster.planner.rollout.PendingOrders;
 import dev.muster.planner.settings.SettingOperationPlanner;
 import dev.muster.planner.wiring.demands.TrafficCheck;
@@ -70,7 +71,7 @@ public record Admission(
         BindingLinkBuilder.link(
             context,
             state.installation().inputs().wired(),
-            InputsUpdater.apply(before, change),
+            SpreadScheduler.following(state, context, InputsUpdater.apply(before, change), changes),
             changes,
             BindingLinkBuilder.NO_DEPLOYMENT);
     ProblemException.throwIfAny(context.renderer().located(linked.inputs(), linked.failures()));
@@ -81,8 +82,7 @@ public record Admission(
         after.placement().nodes().stream()
             .map(node -> context.renderer().workload(after, node))
             .toList();
-    List<PortOrNameClaim> claims =
-        drafts.stream().flatMap(draft -> PortAndNameClaims.of(draft).stream()).toList();
+    List<PortOrNameClaim> claims = PortAndNameClaims.of(drafts, after.layout());
 
     List<Problem> problems = new ArrayList<>(PortAndNameClaims.clashes(claims, othersClaims));
     for (ModuleWorkload draft : drafts) {
@@ -98,11 +98,13 @@ public record Admission(
       problems.addAll(FactChangeImpactCheck.droppedFacts(context, after, consent));
     }
     AddedNodeDataCheck copies =
-        new AddedNodeDataCheck(state, context.fleet(), consent, before, drafts);
+        new AddedNodeDataCheck(
+            state, context.fleet(), consent, before, after.layout() == null ? drafts : List.of());
     if (!(change instanceof RequestedChange.Down)) {
       problems.addAll(
-          new DataLeftBehindCheck(state, context.fleet(), consent).check(change, before, drafts));
-      problems.addAll(copies.refusals());
+          new DataLeftBehindCheck(state, context.fleet(), consent)
+              .check(change, before, drafts, after.layout() != null));
+      problems.addAll(copies.refusals(change instanceof RequestedChange.Up up && up.any() == null));
     }
     ProblemException.throwIfAny(
         context.renderer().located(after, problems.stream().distinct().toList()));
@@ -126,11 +128,16 @@ public record Admission(
     List<PlanStep> steps =
         new ArrayList<>(
             FactChangeImpactCheck.steps(state.id().org(), state.installation().inputs(), after));
-    steps.addAll(PlanSteps.of(state, drafts, targets, context.fleet(), context.template(after)));
+    steps.addAll(
+        PlanSteps.of(
+            state, drafts, targets, context.fleet(), context.template(after), after.layout()));
     List<Problem> warnings =
         new ArrayList<>(
             new PlanWarnings(state, context).of(change, after, drafts, changesSomething));
     copies.warning().ifPresent(warnings::add);
+    if (change instanceof RequestedChange.Up && changesSomething) {
+      warnings.addAll(SpreadWarnings.of(context, before, after));
+    }
     warnings.addAll(valueWarnings(change, after));
     return new PlannedChange(
         change,

@@ -1,6 +1,7 @@
 package dev.muster.planner.admission;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.DATA_LEFT_BEHIND;
 
 import dev.muster.model.Problem;
 import dev.muster.model.plan.ModuleWorkload;
@@ -24,8 +25,12 @@ record DataLeftBehindCheck(
     ModuleState state, NodeStatesSnapshot fleet, DryRunAndOverrides consent) {
   private static final String FLAG = "--leave-data";
 
+  /** The scheduler has kept the services of a {@code spread} module on the nodes of their data. */
   List<Problem> check(
-      RequestedChange change, DeploymentInputs before, List<ModuleWorkload> drafts) {
+      RequestedChange change,
+      DeploymentInputs before,
+      List<ModuleWorkload> drafts,
+      boolean spread) {
     if (consent.leavesDataBehind()) {
       return List.of();
     }
@@ -38,7 +43,8 @@ record DataLeftBehindCheck(
         if (change.has(ChangePlanningRule.EDITS_MOUNTS)) {
           problems.addAll(movedPaths(assignment.order(), draft));
         }
-      } else if (isLeaving(assignment, before, drafts)
+      } else if (!spread
+          && isLeaving(assignment, before, drafts)
           && AssignmentDataFinder.of(assignment.order(), fleet).isPresent()) {
         problems.add(
             refusal(

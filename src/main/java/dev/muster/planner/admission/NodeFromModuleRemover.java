@@ -6,6 +6,7 @@ import dev.muster.model.state.Deployment;
 import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.DeploymentProgressState;
 import dev.muster.model.state.Installation;
+import dev.muster.model.state.Layout;
 import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.NodeStatesSnapshot;
 import dev.muster.model.state.PlacedImageJob;
@@ -13,6 +14,7 @@ import dev.muster.model.state.RequestedChange;
 import dev.muster.model.wiring.ProviderLink;
 import dev.muster.model.wiring.ResolvedWiring;
 import dev.muster.planner.placement.AssignmentDataFinder;
+import dev.muster.planner.placement.ServiceDataFinder;
 import dev.muster.planner.workload.InputsUpdater;
 import dev.muster.planner.workload.NameSetMath;
 import java.util.List;
@@ -30,8 +32,10 @@ import org.jspecify.annotations.Nullable;
 public final class NodeFromModuleRemover {
   private final String node;
   private final boolean replaceable;
+  private final List<String> stateful;
 
-  private NodeFromModuleRemover(String node, boolean replaceable) {
+  private NodeFromModuleRemover(String node, boolean replaceable, List<String> stateful) {
+    this.stateful = stateful;
     this.node = node;
     this.replaceable = replaceable;
   }
@@ -45,7 +49,13 @@ public final class NodeFromModuleRemover {
 
   /** If Muster chose the node, it later chooses another, unless the module had data there. */
   public static ModuleState without(String node, ModuleState state, NodeStatesSnapshot fleet) {
-    return new NodeFromModuleRemover(node, AssignmentDataFinder.of(state, node, fleet).isEmpty())
+    List<String> stateful =
+        Optional.ofNullable(state.assignments().get(node)).stream()
+            .flatMap(each -> each.order().services().keySet().stream())
+            .filter(service -> new ServiceDataFinder(state, fleet).inUse(service, node).isPresent())
+            .toList();
+    return new NodeFromModuleRemover(
+            node, AssignmentDataFinder.of(state, node, fleet).isEmpty(), stateful)
         .from(state);
   }
 
@@ -80,6 +90,13 @@ public final class NodeFromModuleRemover {
   private DeploymentInputs unmoved(Deployment deployment) {
     DeploymentProgressState attempt = deployment.started();
     DeploymentInputs inputs = attempt.inputs();
+    if (inputs.layout() != null) {
+      return deployment.onlyMoves()
+              && deployment.destinations().contains(node)
+              && attempt.phase() == DeploymentProgressState.Phase.SENDING
+          ? attempt.fallback()
+          : inputs;
+    }
     String stays =
         deployment.changes().stream()
             .flatMap(change ->
@@ -107,11 +124,15 @@ public final class NodeFromModuleRemover {
   private RequestedChange from(RequestedChange change) {
     return switch (change) {
       case RequestedChange.Up up ->
-          up.withNodes(from(up.nodes())).withSpread(from(up.spread(), up.nodes()));
+          up.withNodes(from(up.nodes()))
+              .withAny(from(up.any(), up.nodes()))
+              .withLayout(from(up.layout()));
       case RequestedChange.Assign assign when assign.node().equals(node) ->
           new RequestedChange.Unassign(node);
       case RequestedChange.Move move when move.to().contains(node) || move.from().contains(node) ->
-          new RequestedChange.Move(new TreeSet<>(), new TreeSet<>());
+          new RequestedChange.Move(new TreeSet<>(), new TreeSet<>(), null);
+      case RequestedChange.Move move ->
+          new RequestedChange.Move(move.from(), move.to(), from(move.layout()));
       default -> change;
     };
   }
@@ -119,14 +140,18 @@ public final class NodeFromModuleRemover {
   private DeploymentInputs from(DeploymentInputs inputs) {
     return inputs
         .withNodes(from(inputs.placement().nodes()))
-        .withSpread(from(inputs.spread(), inputs.placement().nodes()));
+        .withAny(from(inputs.any(), inputs.placement().nodes()))
+        .withLayout(from(inputs.layout()));
   }
 
-  private @Nullable AutoPlacement from(@Nullable AutoPlacement spread, SortedSet<String> nodes) {
-    return spread != null
-            && (spread.named().contains(node) || (nodes.contains(node) && !replaceable))
-        ? spread.without(node)
-        : spread;
+  private @Nullable Layout from(@Nullable Layout layout) {
+    return layout == null ? null : layout.without(node, stateful);
+  }
+
+  private @Nullable AutoPlacement from(@Nullable AutoPlacement any, SortedSet<String> nodes) {
+    return any != null && (any.named().contains(node) || (nodes.contains(node) && !replaceable))
+        ? any.without(node)
+        : any;
   }
 
   private SortedSet<String> from(SortedSet<String> nodes) {

@@ -1,6 +1,10 @@
 package dev.muster.planner.admission;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.INVALID_COUNT;
+import static dev.muster.model.ProblemCode.MODULE_DOWN;
+import static dev.muster.model.ProblemCode.NOT_SPREAD;
+import static dev.muster.model.ProblemCode.SPREAD_ALREADY;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -19,6 +23,7 @@ import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.RequestedChange;
 import dev.muster.model.view.ModuleOperation;
 import dev.muster.planner.placement.NodeSelectorResolver;
+import dev.muster.planner.placement.SpreadMovePlanner;
 import dev.muster.planner.settings.SettingOperationPlanner;
 import dev.muster.planner.wiring.grants.GrantRotation;
 import dev.muster.planner.workload.AssignmentReportLookup;
@@ -26,6 +31,7 @@ import dev.muster.planner.workload.InputsUpdater;
 import dev.muster.planner.workload.ModulePlanningContext;
 import java.util.ArrayDeque;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
@@ -52,7 +58,7 @@ public final class OperationPlanner {
   /** {@code history} is newest first. */
   public RequestedChange change(ModuleOperation operation, Supplier<List<Deployment>> history) {
     return switch (operation) {
-      case ModuleOperation.Assign(String node) -> assign(known(node));
+      case ModuleOperation.Assign(String node) -> assign(wholeOn(node));
       case ModuleOperation.Set set -> {
         Optional.ofNullable(set.node()).ifPresent(this::known);
         yield SettingOperationPlanner.set(set);
@@ -62,7 +68,7 @@ public final class OperationPlanner {
           met(SettingOperationPlanner.converge(context.renderer().declared(inputs)));
       case ModuleOperation.RotateGrant(String provision) ->
           GrantRotation.begin(state, context, provision);
-      case ModuleOperation.Unassign(String node) -> new RequestedChange.Unassign(known(node));
+      case ModuleOperation.Unassign(String node) -> new RequestedChange.Unassign(wholeOn(node));
       case ModuleOperation.Scale scale -> scale(scale.counts());
       case ModuleOperation.Stop stop -> new RequestedChange.Stop(services(stop.services()));
       case ModuleOperation.Start start -> start(start);
@@ -72,6 +78,7 @@ public final class OperationPlanner {
         RollbackTargets targets = new RollbackTargets(state, context, history.get());
         yield rollback.to() == null ? targets.toPrevious() : targets.to(rollback.to());
       }
+      case ModuleOperation.Rebalance _ -> rebalance();
       case ModuleOperation.Resume _ -> new RequestedChange.Resume();
       case ModuleOperation.Down(boolean purge) -> new RequestedChange.Down(purge);
       case ModuleOperation.Cancel _ ->
@@ -115,8 +122,37 @@ public final class OperationPlanner {
     return NodeSelectorResolver.known(node, context.fleet());
   }
 
+  private String wholeOn(String node) {
+    if (inputs.layout() != null) {
+      throw Problem.of(SPREAD_ALREADY, state.id() + " is spread, so Muster chooses its nodes")
+          .withHint("Say which it may use with `muster up --spread --on ...`, or drain the node.")
+          .exception();
+    }
+    return known(node);
+  }
+
+  private RequestedChange rebalance() {
+    requireUp();
+    if (inputs.layout() == null) {
+      throw Problem.of(NOT_SPREAD, state.id() + " is not spread, so it has no replicas to even out")
+          .withHint("Run `muster up --spread` on its folder.")
+          .exception();
+    }
+    return new SpreadMovePlanner(state, context).rebalance();
+  }
+
   private RequestedChange scale(SortedMap<String, Integer> counts) {
     services(List.copyOf(counts.keySet()));
+    for (String service :
+        inputs.layout() == null ? Collections.<String>emptySet() : counts.keySet()) {
+      if (requireNonNull(context.renderer().spec(inputs).services().get(service))
+          .rules()
+          .isGlobal()) {
+        throw Problem.of(INVALID_COUNT, service + " is global, so it has one replica on each node")
+            .withFixes(state.id().command("stop", service))
+            .exception();
+      }
+    }
     if (counts.values().stream().anyMatch(count -> count < 0 || count > Admission.MOST_REPLICAS)) {
       throw Problem.of(
               INVALID_COUNT, "a replica count has to be from 0 to " + Admission.MOST_REPLICAS)

@@ -1,6 +1,11 @@
 package dev.muster.planner.admission;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.IMAGE_ON_ONE_NODE;
+import static dev.muster.model.ProblemCode.NODE_DRAINING;
+import static dev.muster.model.ProblemCode.OVERBOOKED;
+import static dev.muster.model.ProblemCode.PLACEMENT_CHANGED;
+import static dev.muster.model.ProblemCode.STATEFUL;
 
 import dev.muster.model.ModuleId;
 import dev.muster.model.Problem;
@@ -50,10 +55,10 @@ public final class PlacementWarnings {
     }
     if (proposal.changesSomething()) {
       overbooked(state.id(), proposal, fleet, others).ifPresent(warnings::add);
-      changedSpread(state.id(), before, proposal).ifPresent(warnings::add);
+      changedPlacement(state.id(), before, proposal).ifPresent(warnings::add);
     }
     if (proposal.change() instanceof RequestedChange.Up
-        && after.spread() != null
+        && after.any() != null
         && proposal.changesSomething()) {
       immobility(state.id(), proposal).ifPresent(warnings::add);
     }
@@ -91,11 +96,19 @@ public final class PlacementWarnings {
                 .withHint(String.join("\n", unfitNodes.lines())));
   }
 
-  private static Optional<Problem> changedSpread(
+  private static Optional<Problem> changedPlacement(
       ModuleId module, DeploymentInputs before, PlannedChange proposal) {
-    AutoPlacement was = before.spread();
-    AutoPlacement now = proposal.inputs().spread();
-    if (was == null || proposal.inputs().placement().isNowhere()) {
+    AutoPlacement was = before.any();
+    AutoPlacement now = proposal.inputs().any();
+    if (before.layout() != null && proposal.inputs().layout() == null) {
+      return Optional.of(
+          Problem.of(
+              PLACEMENT_CHANGED,
+              module + " is no longer spread: each of its nodes gets all of it"));
+    }
+    if (was == null
+        || proposal.inputs().placement().isNowhere()
+        || proposal.inputs().layout() != null) {
       return Optional.empty();
     }
     String text = null;

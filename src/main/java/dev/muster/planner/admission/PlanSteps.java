@@ -13,12 +13,14 @@ import dev.muster.model.source.CapturedModuleSource;
 import dev.muster.model.source.ConfigBindFingerprint;
 import dev.muster.model.spec.ShippedBind;
 import dev.muster.model.state.Assignment;
+import dev.muster.model.state.Layout;
 import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.NodeStatesSnapshot;
 import dev.muster.model.view.PlanStep;
 import dev.muster.model.view.PlanStep.Action;
 import dev.muster.planner.rollout.PendingOrders;
 import dev.muster.planner.workload.AssignmentReportLookup;
+import dev.muster.planner.workload.NameSetMath;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -39,7 +41,8 @@ final class PlanSteps {
       List<ModuleWorkload> drafts,
       PendingOrders targets,
       NodeStatesSnapshot fleet,
-      CapturedModuleSource template) {
+      CapturedModuleSource template,
+      @Nullable Layout layout) {
     Map<Effect, List<String>> nodes = new LinkedHashMap<>();
     BiConsumer<String, Effect> note =
         (node, effect) -> nodes.computeIfAbsent(effect, _ -> new ArrayList<>()).add(node);
@@ -87,7 +90,40 @@ final class PlanSteps {
     nodes.forEach((each, on) ->
         steps.add(
             new PlanStep(each.service(), each.action(), each.replicas(), each.reasons(), on)));
+    if (layout != null) {
+      steps.addAll(ports(drafts, layout));
+    }
     return List.copyOf(steps);
+  }
+
+  /** Where a spread service's published ports answer, whether the node has a replica or not. */
+  private static List<PlanStep> ports(List<ModuleWorkload> drafts, Layout layout) {
+    SortedMap<String, PlanStep> steps = new TreeMap<>();
+    for (ModuleWorkload draft : drafts) {
+      for (ServicePlan plan : draft.services().values()) {
+        List<String> ports =
+            plan.shape().ports().stream()
+                .filter(port -> port.fixed().isPresent())
+                .map(port ->
+                    "port "
+                        + port.published()
+                        + (port.protocol().equals("tcp") ? "" : "/" + port.protocol()))
+                .toList();
+        if (!ports.isEmpty() && plan.runs()) {
+          steps.computeIfAbsent(
+              plan.name(),
+              name ->
+                  new PlanStep(
+                      name,
+                      Action.PUBLISH,
+                      0,
+                      ports,
+                      List.copyOf(
+                          NameSetMath.plus(layout.answeringFor(name), layout.sitesOf(name)))));
+        }
+      }
+    }
+    return List.copyOf(steps.values());
   }
 
   /** Whether the node's replicas may differ from its frozen order, as after a restore. */

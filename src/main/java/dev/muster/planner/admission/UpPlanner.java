@@ -1,6 +1,9 @@
 package dev.muster.planner.admission;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.OTHER_SOURCE;
+import static dev.muster.model.ProblemCode.PROFILE_GONE;
+import static dev.muster.model.ProblemCode.VARIABLE_GONE;
 import static java.util.Objects.requireNonNull;
 
 import dev.muster.compose.render.TemplateRenderer;
@@ -20,14 +23,15 @@ import dev.muster.model.state.Deployment;
 import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.DeploymentStage;
 import dev.muster.model.state.ModuleState;
+import dev.muster.model.state.NodeOccupancy;
 import dev.muster.model.state.RequestedChange;
 import dev.muster.model.state.ResolvedImages;
 import dev.muster.model.state.ServiceOverrides;
 import dev.muster.model.view.UpRequest;
 import dev.muster.model.wiring.ResolvedWiring;
 import dev.muster.planner.placement.NodeChooser;
-import dev.muster.planner.placement.NodeOccupancy;
 import dev.muster.planner.placement.NodeSelectorResolver;
+import dev.muster.planner.placement.SpreadChooser;
 import dev.muster.planner.secrets.RequiredSecrets;
 import dev.muster.planner.settings.SettingOperationPlanner;
 import dev.muster.planner.wiring.links.BindingLinkBuilder;
@@ -101,8 +105,9 @@ public final class UpPlanner {
                 InputsUpdater.filled(before.settings(), fill),
                 ResolvedWiring.NONE,
                 null,
-                before.spread(),
-                BindFingerprints.NONE));
+                before.any(),
+                BindFingerprints.NONE,
+                before.layout()));
     SortedSet<String> nodes = unlinked.placement().nodes();
     if (fill.afresh() || fill.converges()) {
       ProblemException.throwIfAny(
@@ -126,8 +131,9 @@ public final class UpPlanner {
         request.noStart(),
         fill,
         null,
-        unlinked.spread(),
-        new BindFingerprinter(context, before).after(request.template(), spec, stale));
+        unlinked.any(),
+        new BindFingerprinter(context, before).after(request.template(), spec, stale),
+        unlinked.layout());
   }
 
   private static SortedSet<String> counted(ModuleSpec spec) {
@@ -137,22 +143,33 @@ public final class UpPlanner {
   }
 
   private DeploymentInputs placed(DeploymentInputs inputs) {
-    if (request.storeOnly()) {
+    if (request.storeOnly() && (inputs.layout() == null || inputs.placement().isNowhere())) {
       return inputs;
     }
-    if (request.any() == null && (inputs.spread() == null || !request.on().isEmpty())) {
+    SpreadChooser spread = new SpreadChooser(state, context, request, occupancy);
+    if (spread.applies(inputs)) {
+      return inputs.placedAs(spread.place(scaled(inputs)));
+    }
+    DeploymentInputs whole = inputs.withLayout(null);
+    if (request.any() == null && (inputs.any() == null || !request.on().isEmpty())) {
       Org org = context.meshView().org(state.id().org());
       SortedSet<String> nodes =
           NodeSelectorResolver.resolve(
               request.on(), state, org, context.fleet(), request.consent());
-      return inputs.withSpread(null).withNodes(nodes);
+      return whole.withAny(null).withNodes(nodes);
     }
-    // What `scale` has set counts towards the room that is needed, unless the file now has a count.
+    return whole.placedAs(
+        new NodeChooser(state, context, request, occupancy.get()).place(scaled(whole)));
+  }
+
+  /**
+   * What {@code scale} has set counts towards the room that is needed, unless the file now has a
+   * count.
+   */
+  private DeploymentInputs scaled(DeploymentInputs inputs) {
     SortedMap<String, Integer> scale = new TreeMap<>(before.controls().scale());
     scale.keySet().removeAll(counted(context.renderer().spec(inputs)));
-    return inputs.placedAs(
-        new NodeChooser(state, context, request, occupancy.get())
-            .place(inputs.withControls(ServiceOverrides.NONE.withScale(scale))));
+    return inputs.withControls(ServiceOverrides.NONE.withScale(scale));
   }
 
   /** Link failures are ignored here: admission refuses them later, with their fixes. */
@@ -173,7 +190,8 @@ public final class UpPlanner {
         && (deployment.stage().compareTo(DeploymentStage.DEFERRED) <= 0)
         && other.version() == up.version()
         && other.nodes().equals(up.nodes())
-        && Objects.equals(other.spread(), up.spread())
+        && Objects.equals(other.any(), up.any())
+        && Objects.equals(other.layout(), up.layout())
         && other.secrets().equals(up.secrets())
         && other.binds().equals(up.binds())
         && other.noStart() == up.noStart()

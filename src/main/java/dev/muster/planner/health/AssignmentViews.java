@@ -143,7 +143,8 @@ public final class AssignmentViews {
         List.of(),
         replicas,
         assignment == null ? List.of() : addresses(assignment.order(), node),
-        assignment == null ? List.of() : provided(assignment.order(), node));
+        assignment == null ? List.of() : provided(assignment.order(), node),
+        InputsUpdater.projected(state).layout() != null);
   }
 
   private static AssignmentView.State atRest(

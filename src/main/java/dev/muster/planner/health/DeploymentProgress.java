@@ -79,6 +79,7 @@ public final class DeploymentProgress {
     }
     SortedSet<String> services = new TreeSet<>(order.services().keySet());
     health.replicas().forEach(replica -> services.add(replica.service()));
+    services.removeIf(order::holds);
     return services.stream()
         .map(name -> {
           ServicePlan plan = order.services().get(name);

@@ -13,6 +13,7 @@ import dev.muster.model.network.NetworkReport;
 import dev.muster.model.network.NodeAddresses;
 import dev.muster.model.network.NodePair;
 import dev.muster.model.network.PlannedFlow;
+import dev.muster.model.network.ServiceSite;
 import dev.muster.model.network.Subnet;
 import dev.muster.model.state.Mesh;
 import dev.muster.model.state.NodeStatesSnapshot;
@@ -194,7 +195,22 @@ public final class NetworkPlanner {
             addresses.ingress(flow),
             List.copyOf(sources),
             wanted.onHost(),
-            wanted.state()));
+            wanted.state(),
+            wanted.site() == null ? null : siteOf(flow, wanted.site())));
+  }
+
+  private ServiceSite siteOf(Flow flow, ServiceSite site) {
+    SortedMap<String, String> subnets = new TreeMap<>();
+    modules.getOrDefault(flow.to(), List.of()).stream()
+        .filter(each -> flow.isWithinModule() && each.owner().module().equals(flow.callee()))
+        .forEach(each -> subnets.putAll(each.subnets()));
+    return site.reporting(
+        subnets,
+        members
+            .reportOf(flow.to())
+            .map(report ->
+                report.replicas().get(ServiceSite.Replicas.keyOf(flow.callee(), flow.service())))
+            .orElse(ServiceSite.Replicas.NONE));
   }
 
   private void add(PlannedFlow planned) {
@@ -218,7 +234,7 @@ public final class NetworkPlanner {
       return addresses.ingress(flow);
     }
     String shared = addresses.service(flow);
-    if (!wanted.onHost()) {
+    if (!wanted.onHost() || wanted.site() != null) {
       return shared;
     }
     Optional<PlannedFlow> last = last(flow).filter(PlannedFlow::onHost);

@@ -4,6 +4,7 @@ import dev.muster.model.access.HostPort;
 import dev.muster.model.network.Flow;
 import dev.muster.model.network.NetworkPlan;
 import dev.muster.model.network.PlannedFlow;
+import dev.muster.model.network.ServiceSite;
 import dev.muster.model.state.NodeStatesSnapshot;
 import java.util.Collection;
 import java.util.List;
@@ -17,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record WiredTraffic(List<Wanted> flows, List<Direct> direct) {
   /** See {@link PlannedFlow}. */
-  public record Wanted(Flow flow, boolean onHost, PlannedFlow.State state) {}
+  public record Wanted(
+      Flow flow, boolean onHost, PlannedFlow.State state, @Nullable ServiceSite site) {}
 
   /** {@code address} is null until the callee's node has opened the port. */
   public record Direct(Flow flow, @Nullable HostPort address) {}
@@ -28,7 +30,7 @@ public record WiredTraffic(List<Wanted> flows, List<Direct> direct) {
         plans.stream()
             .flatMap(plan -> plan.flows().stream())
             .filter(each -> each.state() != PlannedFlow.State.CLOSING)
-            .map(each -> new Wanted(each.flow(), each.onHost(), each.state()))
+            .map(each -> new Wanted(each.flow(), each.onHost(), each.state(), each.site()))
             .distinct()
             .toList(),
         List.of());

@@ -1,6 +1,7 @@
 package dev.muster.planner.placement;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.DATA_LEFT_BEHIND;
 
 import dev.muster.model.PersistentDataItem;
 import dev.muster.model.Problem;
@@ -10,10 +11,10 @@ import dev.muster.model.report.DataItemStatus;
 import dev.muster.model.state.Deployment;
 import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.NodeStatesSnapshot;
+import dev.muster.model.state.Placement;
 import dev.muster.model.state.RequestedChange;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Finds an assignment's data, from its order's mounts and from its node's report. */
 public final class AssignmentDataFinder {
@@ -44,19 +45,31 @@ public final class AssignmentDataFinder {
   /** A process can write its first file while its move is under way, and that ends the move. */
   public static List<Problem> gainedDuring(
       Deployment deployment, ModuleState state, NodeStatesSnapshot fleet) {
+    if (!deployment.onlyMoves()) {
+      return List.of();
+    }
+    Placement next = deployment.started().inputs().placement();
+    ServiceDataFinder services = new ServiceDataFinder(state, fleet);
     return deployment.changes().stream()
-        .flatMap(change ->
-            change instanceof RequestedChange.Move move ? move.from().stream() : Stream.empty())
-        .filter(node ->
-            deployment.onlyMoves() && !deployment.started().inputs().placement().includes(node))
-        .flatMap(node ->
-            of(state, node, fleet)
-                .map(what ->
-                    Problem.of(
-                        DATA_LEFT_BEHIND,
-                        "%s now has data on %s (%s), and stays there"
-                            .formatted(state.id(), node, what)))
-                .stream())
+        .flatMap(change -> ((RequestedChange.Move) change).from().stream())
+        .flatMap(node -> {
+          Optional<String> left =
+              next.layout() == null
+                  ? of(state, node, fleet).filter(_ -> !next.includes(node))
+                  : next.layout().replicas().keySet().stream()
+                      .filter(service ->
+                          !next.has(service, node)
+                              && deployment.started().fallback().placement().has(service, node))
+                      .flatMap(service -> services.inUse(service, node).stream())
+                      .findFirst();
+          return left
+              .map(what ->
+                  Problem.of(
+                      DATA_LEFT_BEHIND,
+                      "%s now has data on %s (%s), and stays there"
+                          .formatted(state.id(), node, what)))
+              .stream();
+        })
         .toList();
   }
 }

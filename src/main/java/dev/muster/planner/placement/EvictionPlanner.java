@@ -1,9 +1,15 @@
 package dev.muster.planner.placement;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.MODULE_BUSY;
+import static dev.muster.model.ProblemCode.MODULE_HELD;
+import static dev.muster.model.ProblemCode.PLACED_BY_NAME;
+import static dev.muster.model.ProblemCode.PROVIDER_NOT_READY;
+import static dev.muster.model.ProblemCode.STATEFUL;
 import static java.util.Objects.requireNonNull;
 
 import dev.muster.model.Problem;
+import dev.muster.model.state.Assignment;
 import dev.muster.model.state.Deployment;
 import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.DeploymentStage;
@@ -16,6 +22,7 @@ import dev.muster.model.wiring.ProviderLink;
 import dev.muster.planner.workload.InputsUpdater;
 import dev.muster.planner.workload.ModuleHoldRules;
 import dev.muster.planner.workload.ModulePlanningContext;
+import dev.muster.planner.workload.NameSetMath;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -44,8 +51,10 @@ public final class EvictionPlanner {
   }
 
   /** {@code pausing} says that the pause after a failed move has not ended. */
-  public MovePlan decide(
-      Supplier<NodeOccupancy> occupancy, Supplier<FailedMoves> backoff, boolean pausing) {
+  public MovePlan decide(Supplier<FailedMoves> backoff, boolean pausing) {
+    if (inputs.layout() != null) {
+      return inputs.layout().parked() ? MovePlan.none(stays) : ofSpread(backoff, pausing);
+    }
     SortedSet<String> nodes = new TreeSet<>(inputs.placement().nodes());
     state.running().forEach(each -> nodes.add(each.node()));
     List<String> leaving = new ArrayList<>();
@@ -58,24 +67,71 @@ public final class EvictionPlanner {
         }
       }
     }
-    int vacancies =
-        inputs.spread() == null ? 0 : inputs.spread().vacancies(inputs.placement().nodes());
+    int vacancies = inputs.any() == null ? 0 : inputs.any().vacancies(inputs.placement().nodes());
     Optional<StayReason> delay = vacancies == 0 ? Optional.empty() : delay(null);
     delay.ifPresent(stays::add);
     if (leaving.isEmpty() && (vacancies == 0 || delay.isPresent())) {
       return MovePlan.none(stays);
     }
     MovePlan found =
-        new MoveTargetChooser(context, inputs, occupancy.get(), backoff.get(), pausing)
+        new MoveTargetChooser(
+                context, inputs, context.meshView().occupancy(state.id()), backoff.get(), pausing)
             .choose(leaving, delay.isPresent() ? 0 : vacancies);
     return new MovePlan(
         found.from(), found.to(), Stream.concat(stays.stream(), found.stays().stream()).toList());
   }
 
+  /** Each service of a spread module moves or stays by itself. */
+  private MovePlan ofSpread(Supplier<FailedMoves> backoff, boolean pausing) {
+    SortedSet<String> leaving = new TreeSet<>();
+    for (String node :
+        NameSetMath.plus(
+            inputs.placement().nodes(), state.running().stream().map(Assignment::node).toList())) {
+      if (isAffected(node)) {
+        if (inputs.placement().includes(node)) {
+          doubt(node)
+              .or(() -> absentProvider(node))
+              .ifPresentOrElse(stays::add, () -> leaving.add(node));
+        } else {
+          unfinished(node).ifPresent(stays::add);
+        }
+      }
+    }
+    Optional<StayReason> delay = delay(null);
+    if (delay.isPresent() && leaving.isEmpty()) {
+      return MovePlan.none(stays);
+    }
+    MovePlan found = new SpreadMovePlanner(state, context).decide(leaving, backoff.get(), pausing);
+    if (delay.isPresent()) {
+      // A deployment that is under way may be the one that takes the rest off the node.
+      leaving.stream()
+          .filter(node -> found.from().contains(node) || hasMoreThanPlaced(node))
+          .forEach(node -> delay(node).ifPresent(stays::add));
+    } else {
+      leaving.stream()
+          .filter(node -> !found.from().contains(node) && hasMoreThanPlaced(node))
+          .forEach(node -> unfinished(node).ifPresent(stays::add));
+    }
+    stays.addAll(found.stays());
+    return delay.isPresent()
+        ? MovePlan.none(stays)
+        : new MovePlan(found.from(), found.to(), stays, found.layout());
+  }
+
+  private boolean hasMoreThanPlaced(String node) {
+    Assignment assignment = state.assignments().get(node);
+    return assignment != null
+        && fleet.node(node).isReady()
+        && (assignment.order().services().keySet().stream()
+                .anyMatch(service -> !inputs.placement().has(service, node))
+            || (!assignment.passed() && underWay().filter(Deployment::onlyMoves).isPresent()));
+  }
+
   /** An unreachable node does not affect modules placed there by name: it has its own condition. */
   private boolean isAffected(String name) {
     NodeState node = fleet.node(name);
-    boolean floats = inputs.spread() != null && !inputs.spread().named().contains(name);
+    boolean floats =
+        inputs.layout() != null || (inputs.any() != null && !inputs.any().named().contains(name));
     return node.node().draining()
         || (floats
             && (lostNodes.lost().contains(name)
@@ -94,7 +150,7 @@ public final class EvictionPlanner {
     if (!inputs.placement().isMovableFrom(node)) {
       return Optional.of(
           Problem.of(PLACED_BY_NAME, "it was placed there by name or label")
-              .withHint("Only what is placed with `up --any` moves by itself."));
+              .withHint("Only what is placed with `up --any` or `--spread` moves by itself."));
     }
     return AssignmentDataFinder.of(state, node, fleet)
         .map(what ->

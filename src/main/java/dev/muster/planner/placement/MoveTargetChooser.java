@@ -1,10 +1,12 @@
 package dev.muster.planner.placement;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.NO_ROOM;
 import static java.util.Objects.requireNonNull;
 
 import dev.muster.model.Problem;
 import dev.muster.model.state.DeploymentInputs;
+import dev.muster.model.state.NodeOccupancy;
 import dev.muster.model.view.DrainResult;
 import dev.muster.planner.workload.ModulePlanningContext;
 import java.util.ArrayList;
@@ -42,8 +44,7 @@ final class MoveTargetChooser {
     this.inputs = inputs;
     this.backoff = backoff;
     this.pausing = pausing && !backoff.failed().isEmpty();
-    this.filter =
-        new NodeRanker(context, inputs, requireNonNull(inputs.spread()).among(), occupancy);
+    this.filter = new NodeRanker(context, inputs, requireNonNull(inputs.any()).among(), occupancy);
     this.constraints = new WiringConstraints(context, inputs);
   }
 

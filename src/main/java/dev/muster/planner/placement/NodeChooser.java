@@ -1,6 +1,9 @@
 package dev.muster.planner.placement;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.BAD_REQUEST;
+import static dev.muster.model.ProblemCode.FILES_NEEDED;
+import static dev.muster.model.ProblemCode.NO_ROOM;
 import static java.util.Objects.requireNonNull;
 
 import dev.muster.model.Problem;
@@ -9,6 +12,7 @@ import dev.muster.model.Words;
 import dev.muster.model.state.AutoPlacement;
 import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.ModuleState;
+import dev.muster.model.state.NodeOccupancy;
 import dev.muster.model.state.NodeState;
 import dev.muster.model.view.UpRequest;
 import dev.muster.planner.workload.ModulePlanningContext;
@@ -29,15 +33,15 @@ public record NodeChooser(
 
   /** Takes inputs with the current placement, and returns them with the chosen nodes. */
   public DeploymentInputs place(DeploymentInputs inputs) {
-    AutoPlacement spread = asked(inputs);
-    requireFilesForOtherNodes(inputs);
-    NodeRanker filter = new NodeRanker(context, inputs, spread.among(), occupancy);
-    spread.among().stream()
+    AutoPlacement any = asked(inputs);
+    requireFilesForOtherNodes(context, inputs);
+    NodeRanker filter = new NodeRanker(context, inputs, any.among(), occupancy);
+    any.among().stream()
         .filter(each -> request.any() != null && !each.contains("="))
         .forEach(name -> NodeSelectorResolver.known(name, filter.allowed()));
     UnfitNodeSummary unfitNodes = filter.newUnfitNodes();
     List<String> ranked = new ArrayList<>(filter.ranked());
-    ranked.removeAll(spread.named());
+    ranked.removeAll(any.named());
 
     SortedSet<String> chosen = new TreeSet<>();
     SortedSet<String> currentNodes = currentNodes(inputs);
@@ -47,7 +51,7 @@ public record NodeChooser(
             Comparator.comparing((String node) -> !hasData(node))
                 .thenComparing(node -> NodeRanker.ofState(context.fleet().node(node)).isPresent()))
         .forEach(node -> {
-          if (chosen.size() < spread.count()) {
+          if (chosen.size() < any.count()) {
             ofCurrentNode(filter, node)
                 .ifPresentOrElse(
                     unfitReason -> unfitNodes.add(node, unfitReason), () -> chosen.add(node));
@@ -55,7 +59,7 @@ public record NodeChooser(
         });
     WiringConstraints constraints = new WiringConstraints(context, inputs);
     for (String node : ranked) {
-      if (chosen.size() < spread.count() && !currentNodes.contains(node)) {
+      if (chosen.size() < any.count() && !currentNodes.contains(node)) {
         filter
             .ofNewNode(node)
             .or(() ->
@@ -68,22 +72,21 @@ public record NodeChooser(
     // A module that is short of a node already can still be updated on those that it has.
     int needed =
         request.any() != null
-            ? spread.count()
+            ? any.count()
             : Math.max(
                 1,
-                spread.count()
-                    - requireNonNull(inputs.spread()).vacancies(inputs.placement().nodes()));
+                any.count() - requireNonNull(inputs.any()).vacancies(inputs.placement().nodes()));
     if (chosen.size() < needed) {
-      throw refusal(spread, chosen, unfitNodes);
+      throw refusal(any, chosen, unfitNodes);
     }
-    chosen.addAll(spread.named());
-    return inputs.withNodes(chosen).withSpread(spread);
+    chosen.addAll(any.named());
+    return inputs.withNodes(chosen).withAny(any);
   }
 
   private AutoPlacement asked(DeploymentInputs inputs) {
     Integer count = request.any();
     if (count == null) {
-      return requireNonNull(inputs.spread()).withParked(false);
+      return requireNonNull(inputs.any()).withParked(false);
     }
     if (count < 1 || request.adopt() != null) {
       throw Problem.of(BAD_REQUEST, "--any takes a count of 1 or more, and cannot go with --adopt")
@@ -93,9 +96,9 @@ public record NodeChooser(
   }
 
   /** The module may later move unattended, so its relative binds must be stored now. */
-  private void requireFilesForOtherNodes(DeploymentInputs inputs) {
+  static void requireFilesForOtherNodes(ModulePlanningContext context, DeploymentInputs inputs) {
     try {
-      context.renderer().shipped(inputs, ELSEWHERE);
+      context.renderer().shipped(inputs.withLayout(null), ELSEWHERE);
     } catch (ProblemException e) {
       ProblemException.throwIfAny(
           e.problems().stream().filter(problem -> problem.is(FILES_NEEDED)).toList());
@@ -136,7 +139,7 @@ public record NodeChooser(
   }
 
   private ProblemException refusal(
-      AutoPlacement spread, SortedSet<String> chosen, UnfitNodeSummary unfitNodes) {
+      AutoPlacement any, SortedSet<String> chosen, UnfitNodeSummary unfitNodes) {
     String fitting =
         chosen.isEmpty()
             ? "none fits"
@@ -151,7 +154,7 @@ public record NodeChooser(
     Problem problem =
         Problem.of(
                 NO_ROOM,
-                state.id() + " needs " + Words.count(spread.count(), "node") + ", and " + fitting)
+                state.id() + " needs " + Words.count(any.count(), "node") + ", and " + fitting)
             .withHint(String.join("\n", lines));
     return ProblemException.of(
         Stream.concat(Stream.of(problem), unfitNodes.cause().stream()).toList());

@@ -7,19 +7,23 @@ import dev.muster.model.report.NodeReport;
 import dev.muster.model.source.SettingValues;
 import dev.muster.model.spec.CpuAndMemory;
 import dev.muster.model.spec.ModuleSpec;
+import dev.muster.model.spec.ServiceSpec;
 import dev.muster.model.state.DeploymentInputs;
+import dev.muster.model.state.NodeOccupancy;
 import dev.muster.model.state.NodeState;
 import dev.muster.model.state.NodeStatesSnapshot;
 import dev.muster.model.state.PortOrNameClaim;
 import dev.muster.model.state.ResolvedImages;
 import dev.muster.planner.settings.SettingOperationPlanner;
 import dev.muster.planner.workload.ModulePlanningContext;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Filters and ranks the nodes for one module's inputs. */
 final class NodeRanker {
@@ -84,7 +88,7 @@ final class NodeRanker {
             rendered(
                 name,
                 spec ->
-                    ofRuntimes(spec, node)
+                    ofRuntimes(spec.services().values(), node)
                         .or(() -> ofRoom(spec, node))
                         .or(() -> ofSettings(name))));
   }
@@ -118,9 +122,8 @@ final class NodeRanker {
     return check.apply(spec);
   }
 
-  private static Optional<UnfitReason> ofRuntimes(ModuleSpec spec, NodeState node) {
-
-    return spec.services().values().stream()
+  static Optional<UnfitReason> ofRuntimes(Collection<ServiceSpec> services, NodeState node) {
+    return services.stream()
         .map(service -> service.shape().runtime())
         .filter(
             runtime -> node.lastReport().capacity().filter(it -> it.isSilent(runtime)).isPresent())
@@ -130,10 +133,24 @@ final class NodeRanker {
 
   private Optional<UnfitReason> ofRoom(ModuleSpec spec, NodeState node) {
     String name = node.name();
-    for (PortOrNameClaim wanted :
-        PortAndNameClaims.of(context.owner(name), spec, inputs.controls())) {
+    return ofClaims(PortAndNameClaims.of(context.owner(name), spec, inputs.controls()), List.of())
+        .or(() ->
+            ResourceReservations.shortage(
+                ResourceReservations.of(spec, inputs.controls()),
+                occupancy.own().getOrDefault(name, CpuAndMemory.NONE),
+                occupancy.on(name),
+                node));
+  }
+
+  /** {@code own} are those that the module's services have made on the same node. */
+  Optional<UnfitReason> ofClaims(List<PortOrNameClaim> all, List<PortOrNameClaim> own) {
+    for (PortOrNameClaim wanted : all) {
       Optional<PortOrNameClaim> rival =
-          claims.getOrDefault(name, List.of()).stream().filter(wanted::clashesWith).findFirst();
+          Stream.concat(
+                  claims.getOrDefault(wanted.node(), List.of()).stream(),
+                  own.stream().filter(each -> !each.key().equals(wanted.key())))
+              .filter(wanted::clashesWith)
+              .findFirst();
       if (rival.isPresent()) {
         ModuleId holder = rival.get().holder();
         return Optional.of(
@@ -145,15 +162,11 @@ final class NodeRanker {
                             : "another org")));
       }
     }
-    return ResourceReservations.shortage(
-        ResourceReservations.of(spec, inputs.controls()),
-        occupancy.own().getOrDefault(name, CpuAndMemory.NONE),
-        occupancy.on(name),
-        node);
+    return Optional.empty();
   }
 
   /** A setting that has only per-node values limits the module to nodes that have one. */
-  private Optional<UnfitReason> ofSettings(String node) {
+  Optional<UnfitReason> ofSettings(String node) {
     SettingValues settings = inputs.settings();
     List<String> unsupplied = SettingOperationPlanner.unsupplied(context.template(inputs));
     return settings.pending(unsupplied, node).stream()

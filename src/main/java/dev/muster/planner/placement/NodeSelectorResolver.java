@@ -1,6 +1,9 @@
 package dev.muster.planner.placement;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.NO_NODE;
+import static dev.muster.model.ProblemCode.NO_SUCH_NODE;
+import static dev.muster.model.ProblemCode.PLACEMENT_NEEDED;
 
 import dev.muster.model.Problem;
 import dev.muster.model.ProblemException;
@@ -15,6 +18,7 @@ import dev.muster.planner.workload.InputsUpdater;
 import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** Resolves {@code --on} to nodes. */
 public final class NodeSelectorResolver {
@@ -83,11 +87,15 @@ public final class NodeSelectorResolver {
           .exception();
     }
     String[] choices =
-        fleet.nodes().keySet().stream().limit(5).map(node -> "--on " + node).toArray(String[]::new);
+        Stream.concat(
+                fleet.nodes().keySet().stream().limit(5).map(node -> "--on " + node),
+                Stream.of("--spread"))
+            .toArray(String[]::new);
     throw Problem.of(
             PLACEMENT_NEEDED,
             state.id() + " could go to any of " + Words.count(fleet.nodes().size(), "node"))
-        .withHint("Say where with --on NODE or --on LABEL=VALUE.")
+        .withHint(
+            "Say where with --on NODE or --on LABEL=VALUE, or divide its services among them with --spread.")
         .withFixes(consent.retry(choices))
         .exception();
   }

@@ -12,12 +12,20 @@ import dev.muster.model.spec.NetworkSpec;
 import dev.muster.model.spec.Port;
 import dev.muster.model.spec.ServiceSpec;
 import dev.muster.model.spec.VolumeSpec;
+import dev.muster.model.state.Layout;
 import dev.muster.model.state.PortOrNameClaim;
 import dev.muster.model.state.ServiceOverrides;
+import dev.muster.planner.workload.SpreadNetworks;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.SequencedSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the host ports and explicit names that a module claims, and refuses clashes. */
 public final class PortAndNameClaims {
@@ -53,22 +61,56 @@ public final class PortAndNameClaims {
     return claims;
   }
 
-  private static Claimer claimer(ResourceOwner owner, List<PortOrNameClaim> claims) {
+  /** What one replica of the service claims. */
+  static List<PortOrNameClaim> of(ResourceOwner owner, ServiceSpec service) {
+    List<PortOrNameClaim> claims = new ArrayList<>();
+    claimService(service, 1, claimer(owner, claims));
+    return claims;
+  }
+
+  /** Those of a module's workloads, and the ports that answer on other nodes for them. */
+  public static List<PortOrNameClaim> of(List<ModuleWorkload> workloads, @Nullable Layout layout) {
+    SequencedSet<PortOrNameClaim> claims = new LinkedHashSet<>();
+    Set<String> seen = new HashSet<>();
+    for (ModuleWorkload workload : workloads) {
+      claims.addAll(of(workload));
+      ResourceOwner owner = workload.owner();
+      for (ServicePlan plan : workload.services().values()) {
+        if (layout != null && seen.add(plan.name())) {
+          for (String node : layout.answeringFor(plan.name())) {
+            claimPorts(
+                plan.name(),
+                SpreadNetworks.forwardedPorts(plan.spec()),
+                claimer(
+                    new ResourceOwner(owner.mesh(), node, owner.module(), owner.installation()),
+                    claims));
+          }
+        }
+      }
+    }
+    return List.copyOf(claims);
+  }
+
+  private static Claimer claimer(ResourceOwner owner, Collection<PortOrNameClaim> claims) {
     return (kind, name, address, key) ->
         claims.add(new PortOrNameClaim(owner.module(), owner.node(), kind, name, address, key));
   }
 
-  private static void claimService(ServiceSpec service, int replicas, Claimer claim) {
-    String key = "services." + service.name();
-    for (Port port : replicas == 0 ? List.<Port>of() : service.shape().ports()) {
+  private static void claimPorts(String service, List<Port> ports, Claimer claim) {
+    for (Port port : ports) {
       port.fixed()
           .ifPresent(number ->
               claim.add(
                   PortOrNameClaim.Kind.PORT,
                   number + "/" + port.protocol(),
                   requireNonNullElse(port.hostIp(), ""),
-                  key + ".ports"));
+                  "services." + service + ".ports"));
     }
+  }
+
+  private static void claimService(ServiceSpec service, int replicas, Claimer claim) {
+    String key = "services." + service.name();
+    claimPorts(service.name(), replicas == 0 ? List.of() : service.shape().ports(), claim);
     String container = service.shape().containerName();
     if (container != null) {
       claim.add(PortOrNameClaim.Kind.CONTAINER, container, "", key + ".container_name");

@@ -64,7 +64,7 @@ public final class ResourceReservations {
         : Optional.empty();
   }
 
-  private static CpuAndMemory of(ServiceSpec service, int replicas) {
+  static CpuAndMemory of(ServiceSpec service, int replicas) {
     return requireNonNullElse(service.reserved(), CpuAndMemory.NONE).times(replicas);
   }
 }

@@ -23,7 +23,9 @@ public record StayReason(@Nullable String node, DrainResult.State state, Problem
                 + (state == DrainResult.State.STAYS ? " stays on " : " has yet to leave ")
                 + node
                 + ", which is "
-                + (fleet.node(node).node().draining() ? "draining" : "unreachable");
+                + (fleet.node(node).node().draining()
+                    ? "draining"
+                    : fleet.node(node).isAway() ? "unreachable" : "no longer fit for it");
     return why.withMessage(start + ": " + why.message());
   }
 

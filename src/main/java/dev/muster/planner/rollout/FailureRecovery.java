@@ -1,6 +1,7 @@
 package dev.muster.planner.rollout;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.PROBATION_FAILED;
 
 import dev.muster.model.Problem;
 import dev.muster.model.ProblemCode;
@@ -8,13 +9,16 @@ import dev.muster.model.ProblemException;
 import dev.muster.model.Words;
 import dev.muster.model.plan.AssignmentDesiredState;
 import dev.muster.model.plan.Order;
+import dev.muster.model.state.Assignment;
 import dev.muster.model.state.Deployment;
 import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.DeploymentProgressState;
 import dev.muster.model.state.DeploymentStage;
 import dev.muster.planner.limits.OrgRestrictions;
+import dev.muster.planner.placement.SpreadScheduler;
 import dev.muster.planner.wiring.links.BindingLinkBuilder;
 import dev.muster.planner.workload.ModuleHoldRules;
+import dev.muster.planner.workload.NameSetMath;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -93,8 +97,23 @@ final class FailureRecovery {
     } else {
       boolean late =
           deployment.problems().stream().anyMatch(problem -> problem.is(PROBATION_FAILED));
-      goBack(rollout, deployment, late ? relinked(rollout, fallback) : fallback);
+      goBack(
+          rollout, deployment, late ? relinked(rollout, rescheduled(rollout, fallback)) : fallback);
     }
+  }
+
+  /** The version before may have other services and counts than today's layout. */
+  private static DeploymentInputs rescheduled(
+      MutableRolloutState rollout, DeploymentInputs fallback) {
+    return fallback.layout() == null
+        ? fallback
+        : SpreadScheduler.place(
+                rollout.state(),
+                rollout.context,
+                fallback,
+                rollout.context.meshView().occupancy(rollout.module()),
+                SpreadScheduler.Request.PLAIN)
+            .inputs();
   }
 
   /** Once a deployment has passed, the previous version has released its grants and ports. */
@@ -109,7 +128,15 @@ final class FailureRecovery {
   private static void goBack(
       MutableRolloutState rollout, Deployment deployment, DeploymentInputs fallback) {
     DeploymentProgressState attempt =
-        deployment.started().touching(withFailedFiles(rollout, fallback));
+        deployment
+            .started()
+            .touching(withFailedFiles(rollout, fallback))
+            .touching(
+                fallback.layout() == null
+                    ? List.of()
+                    : NameSetMath.minus(
+                        fallback.placement().nodes(),
+                        rollout.state().running().stream().map(Assignment::node).toList()));
     SortedMap<String, AssignmentDesiredState> back = new TreeMap<>();
     for (String node : attempt.touched()) {
       back.put(
@@ -122,7 +149,7 @@ final class FailureRecovery {
         OrgRestrictions.breaches(rollout.context, fallback).stream()
             .findFirst()
             .map(breach -> "in the version before, " + breach.message())
-            .or(new RollbackSafety(rollout, deployment, back)::obstacle);
+            .or(new RollbackSafety(rollout, deployment, back, fallback)::obstacle);
     if (obstacle.isPresent()) {
       hold(
           rollout,

@@ -1,6 +1,8 @@
 package dev.muster.planner.rollout;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.FAILURE_TOLERATED;
+import static dev.muster.model.ProblemCode.SECRET_NOT_DELIVERED;
 
 import dev.muster.model.Problem;
 import dev.muster.model.plan.Order;
@@ -11,8 +13,12 @@ import dev.muster.model.report.NodeReport;
 import dev.muster.model.report.OrderProgress;
 import dev.muster.model.report.ReplicaHealth;
 import dev.muster.model.state.NodeState;
+import dev.muster.model.state.NodeStatesSnapshot;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -78,7 +84,8 @@ public final class Gate {
     boolean passed =
         applied
             && health.unknown() == null
-            && order.services().values().stream().allMatch(plan -> hasPassed(plan, health));
+            && order.services().values().stream()
+                .allMatch(plan -> order.holds(plan.name()) || hasPassed(plan, health));
     return passed ? new Passed(true) : new Waiting();
   }
 
@@ -145,7 +152,9 @@ public final class Gate {
     return node.lastReport().healthOf(order.owner()).stream()
         .filter(health -> health.generation() == order.generation())
         .flatMap(health ->
-            order.services().values().stream().flatMap(plan -> replicasOf(plan, health).stream()))
+            order.services().values().stream()
+                .filter(plan -> !order.holds(plan.name()))
+                .flatMap(plan -> replicasOf(plan, health).stream()))
         .filter(_ -> !order.isFrozen())
         .flatMap(replica -> Stream.ofNullable(replica.fault()))
         .map(fault ->
@@ -156,14 +165,40 @@ public final class Gate {
         .toList();
   }
 
+  /** One fault for each spread service that has more in the whole fleet than it tolerates. */
+  static List<Problem> faultsAcross(List<Order> orders, NodeStatesSnapshot fleet) {
+    Map<String, Integer> counts = new HashMap<>();
+    List<Problem> problems = new ArrayList<>();
+    for (Order order : orders) {
+      NodeState node = fleet.node(order.owner().node());
+      node.lastReport()
+          .healthOf(order.owner())
+          .filter(health -> health.generation() == order.generation() && !order.isFrozen())
+          .ifPresent(health -> {
+            for (ServicePlan plan : order.services().values()) {
+              for (ReplicaHealth replica :
+                  order.holds(plan.name()) || plan.stopped()
+                      ? List.<ReplicaHealth>of()
+                      : replicasOf(plan, health)) {
+                if (replica.fault() != null
+                    && counts.merge(plan.name(), 1, Integer::sum) == plan.tolerated() + 1) {
+                  problems.add(onNode(replica.fault(), node));
+                }
+              }
+            }
+          });
+    }
+    return problems;
+  }
+
   /** One fault for each service that has more than it tolerates: replicas tend to fail alike. */
   private static List<Problem> faults(Order order, AssignmentHealth health) {
     return order.services().values().stream()
-        .filter(plan -> !plan.stopped())
+        .filter(plan -> !plan.stopped() && !order.holds(plan.name()))
         .flatMap(plan ->
             replicasOf(plan, health).stream()
                 .flatMap(replica -> Stream.ofNullable(replica.fault()))
-                .skip(plan.spec().update().tolerated(plan.slots().size()))
+                .skip(plan.tolerated())
                 .limit(1))
         .toList();
   }

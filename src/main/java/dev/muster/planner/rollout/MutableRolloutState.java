@@ -8,6 +8,7 @@ import dev.muster.model.Problem;
 import dev.muster.model.Words;
 import dev.muster.model.plan.AssignmentDesiredState;
 import dev.muster.model.plan.Order;
+import dev.muster.model.plan.ServicePlan;
 import dev.muster.model.state.Assignment;
 import dev.muster.model.state.Deployment;
 import dev.muster.model.state.DeploymentInputs;
@@ -23,6 +24,7 @@ import dev.muster.planner.workload.ModuleHoldRules;
 import dev.muster.planner.workload.ModulePlanningContext;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
@@ -73,6 +75,11 @@ final class MutableRolloutState {
 
   Assignment assignment(String node) {
     return requireNonNull(assignments.get(node));
+  }
+
+  SortedMap<String, ServicePlan> servicesOn(String node) {
+    Assignment assignment = assignments.get(node);
+    return assignment == null ? Collections.emptySortedMap() : assignment.order().services();
   }
 
   /** Gives each node a new order, of one new generation. */

@@ -75,9 +75,10 @@ public record PendingOrders(
    */
   static boolean isAbandoned(
       Assignment assignment, DeploymentInputs inputs, NodeStatesSnapshot fleet) {
-    return inputs.spread() != null
+    return inputs.placement().isAutomatic()
         && !inputs.placement().isNowhere()
-        && assignment.order().removes()
+        && (assignment.order().removes()
+            || (assignment.order().step() != null && assignment.order().step().clears()))
         && Gate.judge(assignment.order(), fleet.node(assignment.node())) instanceof Gate.Away;
   }
 

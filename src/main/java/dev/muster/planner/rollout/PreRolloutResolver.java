@@ -74,7 +74,9 @@ public final class PreRolloutResolver {
       OrgRestrictions.enforce(rollout.context, linked.inputs(), stored.changes());
       DeploymentInputs inputs = rollout.context.renderer().withCurrentImages(linked.inputs());
       List<Problem> waits = new ArrayList<>(linked.waits());
-      if (stored.changes().stream().anyMatch(ChangePlanningRule.RELINKS::isOn)) {
+      if (ChangePlanningRule.RELINKS.isOnAny(stored.changes())
+          || (inputs.layout() != null
+              && ChangePlanningRule.RESCHEDULES.isOnAny(stored.changes()))) {
         TrafficCheck traffic = TrafficCheck.of(rollout.context, inputs);
         ProblemException.throwIfAny(traffic.failures());
         waits.addAll(traffic.waits());
@@ -157,6 +159,9 @@ public final class PreRolloutResolver {
             .anyMatch(change -> change instanceof RequestedChange.Up up && up.pull());
     return ImageRequestBuilder.of(rollout.context, inputs, node, pull).stream()
         .filter(request -> !inputs.images().on(node).containsKey(request.service()))
+        .filter(request ->
+            ImageRequestBuilder.isNeededOn(
+                inputs.images().platformOf(node), request.service(), rollout.context, inputs))
         .toList();
   }
 

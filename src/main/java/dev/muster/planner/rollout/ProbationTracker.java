@@ -1,6 +1,7 @@
 package dev.muster.planner.rollout;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.PROBATION_FAILED;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -17,6 +18,7 @@ import dev.muster.model.state.Deployment;
 import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.DeploymentProgressState;
 import dev.muster.model.state.Installation;
+import dev.muster.model.state.Layout;
 import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.NodeState;
 import dev.muster.model.state.NodeStatesSnapshot;
@@ -26,8 +28,10 @@ import dev.muster.planner.workload.ModulePlanningContext;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -135,7 +139,10 @@ public record ProbationTracker(
                 && later.countedAt() == installation.deployments()
                 && isRestartedWithoutCrash(latest));
     long excused =
-        providerIsDown || interrupted || hasDataTrouble(installation, fleet)
+        providerIsDown
+                || hasLostService(installation, fleet)
+                || interrupted
+                || hasDataTrouble(installation, fleet)
             ? now + RECOVERY_MILLIS
             : excusedUntil;
     if (busy || now < excused || later.countedAt() != installation.deployments()) {
@@ -171,7 +178,8 @@ public record ProbationTracker(
     }
     long since = found.isEmpty() ? ClockReading.NEVER : Math.min(suspectSince, now);
     boolean due =
-        installation.inputs().wired().all().findAny().isEmpty()
+        (installation.inputs().wired().all().findAny().isEmpty()
+                && installation.inputs().layout() == null)
             || now - since >= PROVIDER_LAG_MILLIS;
     return new ProbationTracker(
         later, now, unhealthy, latest, excused, since, due ? found : List.of());
@@ -189,17 +197,22 @@ public record ProbationTracker(
   }
 
   /**
-   * One problem for each service that has more suspects on a node than {@code max_failure_ratio}
-   * allows.
+   * One problem for each service that has more suspects on a node, or in the fleet if it is spread,
+   * than {@code max_failure_ratio} allows.
    */
   public List<Problem> failures(ModuleState state) {
     List<Problem> problems = new ArrayList<>();
+    Set<String> spread = new HashSet<>();
     for (Assignment assignment : state.running()) {
       for (ServicePlan plan : assignment.order().services().values()) {
+        boolean whole = plan.role() != null;
+        if (whole && !spread.add(plan.name())) {
+          continue;
+        }
         suspects.stream()
-            .filter(each -> each.node().equals(assignment.node()) && !plan.stopped())
+            .filter(each -> (whole || each.node().equals(assignment.node())) && !plan.stopped())
             .filter(each -> each.replica().service().equals(plan.name()))
-            .skip(plan.spec().update().tolerated(plan.slots().size()))
+            .skip(plan.tolerated())
             .findFirst()
             .ifPresent(first -> problems.add(problem(first)));
       }
@@ -214,6 +227,18 @@ public record ProbationTracker(
           Run now = requireNonNull(latest.get(was.getKey()));
           return !now.id().equals(was.getValue().id()) && now.crashes() == was.getValue().crashes();
         });
+  }
+
+  /**
+   * Whether all replicas of a spread service are on nodes that are away, which the others may need.
+   */
+  private static boolean hasLostService(Installation installation, NodeStatesSnapshot fleet) {
+    Layout layout = installation.inputs().layout();
+    return layout != null
+        && layout.replicas().keySet().stream()
+            .map(layout::sitesOf)
+            .anyMatch(sites ->
+                !sites.isEmpty() && sites.stream().noneMatch(node -> fleet.node(node).isReady()));
   }
 
   /** A missing disk or a second writer is not the version's fault, and no rollback fixes it. */
@@ -240,11 +265,12 @@ public record ProbationTracker(
   private static boolean isRevised(
       Order order, DeploymentInputs before, ModulePlanningContext context) {
     if (!before.placement().includes(order.owner().node())) {
-      return false;
+      return before.layout() != null
+          && !before.layout().replicas().keySet().containsAll(order.services().keySet());
     }
     SortedMap<String, ServicePlan> old;
     try {
-      old = context.renderer().workload(before, order.owner().node()).services();
+      old = context.renderer().everyService(before, order.owner().node()).services();
     } catch (ProblemException e) {
       // A version that can no longer be planned, as with a damaged secret, counts as different.
       return true;

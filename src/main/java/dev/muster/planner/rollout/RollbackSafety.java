@@ -1,6 +1,7 @@
 package dev.muster.planner.rollout;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.PROBATION_FAILED;
 
 import dev.muster.model.plan.AssignmentDesiredState;
 import dev.muster.model.plan.DataMount;
@@ -10,6 +11,7 @@ import dev.muster.model.report.ReplicaDataImpact;
 import dev.muster.model.spec.UpdatePolicy;
 import dev.muster.model.state.Assignment;
 import dev.muster.model.state.Deployment;
+import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.RequestedChange;
 import dev.muster.planner.workload.AssignmentReportLookup;
 import java.util.List;
@@ -26,7 +28,8 @@ import org.jspecify.annotations.Nullable;
 record RollbackSafety(
     MutableRolloutState rollout,
     Deployment deployment,
-    SortedMap<String, AssignmentDesiredState> back) {
+    SortedMap<String, AssignmentDesiredState> back,
+    DeploymentInputs fallback) {
 
   /** Why it may not; empty if it may. */
   Optional<String> obstacle() {
@@ -90,15 +93,14 @@ record RollbackSafety(
 
   private boolean wouldChangeNothing(String node) {
     return back.get(node) instanceof AssignmentDesiredState.Run run
-        && run.services().equals(rollout.assignment(node).order().services());
+        && run.services().equals(rollout.servicesOn(node));
   }
 
   /** Whether a service that failed sets this {@code failure_action} explicitly. */
   private boolean failedWith(UpdatePolicy.OnFailure action) {
     return back.keySet().stream()
         .flatMap(node ->
-            rollout.assignment(node).order().services().values().stream()
-                .filter(plan -> hasFailed(plan, node)))
+            rollout.servicesOn(node).values().stream().filter(plan -> hasFailed(plan, node)))
         .anyMatch(plan -> plan.spec().update().onFailure() == action);
   }
 
@@ -113,19 +115,34 @@ record RollbackSafety(
 
   /** The ways in which old code could meet new data on this node. */
   private Stream<String> exposures(String node) {
-    if (!(back.get(node) instanceof AssignmentDesiredState.Run old)) {
+    if (!(back.get(node) instanceof AssignmentDesiredState.Run)
+        && deployment.started().inputs().layout() == null) {
       return Stream.empty();
     }
-    return rollout.assignment(node).order().services().values().stream()
+    return rollout.servicesOn(node).values().stream()
         .filter(plan -> plan.spec().update().onFailure() != UpdatePolicy.OnFailure.ROLLBACK)
         .flatMap(plan ->
             footprints(plan, node)
-                .flatMap(ran -> exposure(plan, ran, old.services().get(plan.name())).stream()));
+                .flatMap(ran -> exposure(plan, ran, oldPlan(plan.name(), node)).stream()));
+  }
+
+  /**
+   * A spread service works on the module's data from any node, so one that has moved counts too.
+   */
+  private @Nullable ServicePlan oldPlan(String service, String node) {
+    return Stream.concat(
+            Stream.of(node).filter(each -> fallback.placement().has(service, each)),
+            fallback.placement().nodesOf(service).stream())
+        .findFirst()
+        .map(each -> rollout.context.renderer().workload(fallback, each).services().get(service))
+        .orElse(null);
   }
 
   private static Optional<String> exposure(
       ServicePlan plan, ReplicaDataImpact ran, @Nullable ServicePlan old) {
-    if (ran.oneShot() && (old == null || !old.revision().equals(plan.revision()))) {
+    if (ran.oneShot()
+        && !plan.isCompletedElsewhere()
+        && (old == null || !old.revision().equals(plan.revision()))) {
       return Optional.of(
           "the one-shot service %s has run, and may have changed data%s"
               .formatted(plan.name(), waiver(plan)));

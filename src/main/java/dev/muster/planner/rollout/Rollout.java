@@ -1,6 +1,8 @@
 package dev.muster.planner.rollout;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.CANCELLED;
+import static dev.muster.model.ProblemCode.SUPERSEDED;
 
 import dev.muster.model.Problem;
 import dev.muster.model.ProblemException;
@@ -13,6 +15,7 @@ import dev.muster.model.state.Installation;
 import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.RequestedChange;
 import dev.muster.model.wiring.ResolvedWiring;
+import dev.muster.planner.placement.SpreadScheduler;
 import dev.muster.planner.workload.InputsUpdater;
 import dev.muster.planner.workload.ModuleHoldRules;
 import dev.muster.planner.workload.ModulePlanningContext;
@@ -203,7 +206,18 @@ public final class Rollout {
       rollout.move(deployment.withProblems(List.of(why)), DeploymentStage.FAILED);
       return;
     }
-    DeploymentInputs inputs = InputsUpdater.apply(installation.inputs(), deployment.changes());
+    DeploymentInputs inputs;
+    try {
+      inputs =
+          SpreadScheduler.following(
+              rollout.state(),
+              rollout.context,
+              InputsUpdater.apply(installation.inputs(), deployment.changes()),
+              deployment.changes());
+    } catch (ProblemException e) {
+      rollout.move(deployment.withProblems(e.problems()), DeploymentStage.FAILED);
+      return;
+    }
     DeploymentRotationWait.of(rollout, deployment, inputs)
         .map(frozen -> DeploymentProgressState.of(frozen, installation.passed(), held))
         .ifPresent(

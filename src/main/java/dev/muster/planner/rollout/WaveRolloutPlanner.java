@@ -1,9 +1,12 @@
 package dev.muster.planner.rollout;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.HEALTH_NOT_VERIFIED;
+import static java.util.function.Predicate.not;
 
 import dev.muster.model.Problem;
 import dev.muster.model.plan.AssignmentDesiredState;
+import dev.muster.model.plan.Order;
 import dev.muster.model.state.Assignment;
 import dev.muster.model.state.ChangePlanningRule;
 import dev.muster.model.state.Deployment;
@@ -20,11 +23,13 @@ import dev.muster.planner.wiring.demands.ConsumerValuesAppliedCheck;
 import dev.muster.planner.wiring.links.ConsumerMoveAndRevokeWaits;
 import dev.muster.planner.wiring.links.LastDeployedProvision;
 import dev.muster.planner.workload.ModuleHoldRules;
+import dev.muster.planner.workload.NameSetMath;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** Sends a deployment to one node first, then to twice as many each time that all have passed. */
@@ -75,17 +80,28 @@ final class WaveRolloutPlanner {
       failures.addAll(
           AssignmentDataFinder.gainedDuring(deployment, rollout.state(), rollout.fleet));
     }
-    if (!failures.isEmpty()) {
-      FailureRecovery.halt(
-          rollout, deployment.withProblems(rollout.located(attempt.inputs(), failures)));
+    boolean byService =
+        attempt.inputs().layout() != null
+            && !attempt.inputs().placement().isNowhere()
+            && !staysHeld();
+    if (byService && failures.isEmpty()) {
+      failures.addAll(
+          Gate.faultsAcross(
+              attempt.touched().stream().map(node -> rollout.assignment(node).order()).toList(),
+              rollout.fleet));
+    }
+    if (hasFailed()) {
+      return;
+    }
+    if (byService) {
+      stepByService();
       return;
     }
     if (waiting) {
       rollout.move(deployment.withProblems(List.of()), DeploymentStage.ROLLING);
       return;
     }
-    PendingOrders targets =
-        PendingOrders.of(rollout.state(), attempt.inputs(), deployment.changes(), rollout.context);
+    PendingOrders targets = targets();
     SortedMap<String, AssignmentDesiredState> next = nextWave(targets);
     List<Problem> leaving = List.of();
     if (haveRunsPassed(targets)) {
@@ -95,18 +111,96 @@ final class WaveRolloutPlanner {
       }
       next.putAll(targets.removals());
       next.keySet().removeAll(attempt.touched());
+      next.keySet().retainAll(RemovalOrder.first(next.keySet(), rollout));
       leaving = ConsumerMoveAndRevokeWaits.consumersLeaving(rollout.context, next.keySet());
     }
+    conclude(targets, leaving, next, UnaryOperator.identity());
+  }
+
+  /** Replicas leave a node only when all others have passed, and no new connection goes there. */
+  private void stepByService() {
+    PendingOrders targets = targets();
+    ServiceWaves waves = new ServiceWaves(rollout, deployment, targets);
+    SortedMap<String, UnaryOperator<Order>> orders = waves.next();
+    failures.addAll(waves.failures());
+    if (hasFailed()) {
+      return;
+    }
+    if (orders.isEmpty()
+        && (waiting || (!waves.isComplete() && waves.absent().isEmpty() && absences.isEmpty()))) {
+      rollout.move(deployment.withProblems(List.of()), DeploymentStage.ROLLING);
+      return;
+    }
+    waves.absent().stream()
+        .filter(node -> rollout.fleet.node(node).isAway())
+        .map(NodeState::unreachable)
+        .filter(not(absences::contains))
+        .forEach(absences::add);
+    SortedMap<String, AssignmentDesiredState> next = new TreeMap<>();
+    List<Problem> leaving = List.of();
+    if (orders.isEmpty() && absences.isEmpty()) {
+      advanceTo(DeploymentProgressState.Phase.PROVEN);
+      if (!isWithDelivered()) {
+        return;
+      }
+      orders.putAll(waves.clearing());
+      targets
+          .removals()
+          .forEach((node, goal) -> {
+            if (!deployment.started().touched().contains(node)
+                || !rollout.assignment(node).order().removes()) {
+              next.put(node, goal);
+            }
+          });
+      leaving =
+          RemovalOrder.waits(
+              NameSetMath.plus(orders.keySet(), next.keySet()),
+              deployment.started().inputs(),
+              rollout);
+    }
+    orders
+        .keySet()
+        .forEach(node ->
+            next.put(node, new AssignmentDesiredState.Run(rollout.servicesOn(node), false)));
+    conclude(
+        targets,
+        leaving,
+        next,
+        order -> orders.getOrDefault(order.owner().node(), UnaryOperator.identity()).apply(order));
+  }
+
+  private PendingOrders targets() {
+    return PendingOrders.of(
+        rollout.state(), deployment.started().inputs(), deployment.changes(), rollout.context);
+  }
+
+  private boolean hasFailed() {
+    if (!failures.isEmpty()) {
+      FailureRecovery.halt(
+          rollout,
+          deployment.withProblems(rollout.located(deployment.started().inputs(), failures)));
+    }
+    return !failures.isEmpty();
+  }
+
+  /** Waits for {@code leaving}, sends {@code next}, or ends the deployment. */
+  private void conclude(
+      PendingOrders targets,
+      List<Problem> leaving,
+      SortedMap<String, AssignmentDesiredState> next,
+      UnaryOperator<Order> adjust) {
     if (!leaving.isEmpty()) {
       rollout.move(deployment.withProblems(leaving), DeploymentStage.ROLLING);
     } else if (!next.isEmpty()) {
       rollout.issue(
           next,
-          order ->
-              order
-                  .withGoingBack(deployment.has(RequestedChange.Rollback.class))
-                  .withRevived(
-                      order.services().keySet().stream().filter(deployment::revives).toList()));
+          bare -> {
+            Order order = adjust.apply(bare);
+            return order
+                .withGoingBack(deployment.has(RequestedChange.Rollback.class))
+                .withRevived(
+                    order.services().keySet().stream().filter(deployment::revives).toList());
+          });
       rollout.move(
           deployment
               .withAttempt(deployment.started().touching(next.keySet()))
@@ -114,7 +208,7 @@ final class WaveRolloutPlanner {
           DeploymentStage.ROLLING);
     } else if (!absences.isEmpty()) {
       defer(targets);
-    } else if (AdoptionCommitOrUndo.isPending(attempt)) {
+    } else if (AdoptionCommitOrUndo.isPending(deployment.started())) {
       AdoptionCommitOrUndo.settle(rollout, deployment.withProblems(List.of()));
     } else {
       revokeGrants();

@@ -64,8 +64,13 @@ public final class HookReplicaFinder {
   /** Where a stateless service has passed its gate, once its module has left the site's node. */
   public static Optional<RotateHookLocation> successor(
       ModuleState state, RotateHookLocation site, NodeStatesSnapshot fleet) {
-    if (state.running().stream().anyMatch(each -> each.node().equals(site.node()))
-        || AssignmentDataFinder.of(state, site.node(), fleet).isPresent()) {
+    if (state.running().stream()
+            .anyMatch(each ->
+                each.node().equals(site.node())
+                    && (state.installation().inputs().layout() == null
+                        || each.order().services().containsKey(site.service())))
+        || (state.installation().inputs().layout() == null
+            && AssignmentDataFinder.of(state, site.node(), fleet).isPresent())) {
       return Optional.empty();
     }
     return state.running().stream()

@@ -1,6 +1,9 @@
 package dev.muster.planner.secrets;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.INVALID_VARIABLE;
+import static dev.muster.model.ProblemCode.NO_RUNNING_REPLICA;
+import static dev.muster.model.ProblemCode.RECORD_DAMAGED;
 
 import dev.muster.model.Bytes;
 import dev.muster.model.Problem;
@@ -16,6 +19,7 @@ import dev.muster.model.secrets.SecretVersionRef;
 import dev.muster.model.spec.ServiceSpec;
 import dev.muster.model.state.Assignment;
 import dev.muster.model.state.DeploymentStage;
+import dev.muster.model.state.Layout;
 import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.NodeState;
 import dev.muster.model.state.NodeStatesSnapshot;
@@ -185,6 +189,13 @@ public final class RotationPlanner {
       Order order = assignment.order();
       RotateHookLocation site = new RotateHookLocation(order.owner(), service);
       ServicePlan plan = order.services().get(service);
+      Layout layout = user.inputs().layout();
+      if (order.removes()
+          && layout != null
+          && !layout.of(service).containsKey(site.node())
+          && secret.holderAt(site).isEmpty()) {
+        continue;
+      }
       if (order.removes() && !order.purges() && user.state().running().isEmpty()) {
         // The module is down, and the data that it keeps here still holds the old value.
         stateful.add(site);

@@ -11,6 +11,7 @@ import dev.muster.model.spec.SecretSpec;
 import dev.muster.model.state.Assignment;
 import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.ModuleState;
+import dev.muster.model.state.Placement;
 import dev.muster.planner.workload.InputsUpdater;
 import dev.muster.planner.workload.ModulePlanningContext;
 import java.util.Comparator;
@@ -109,9 +110,14 @@ public record SecretUsingModule(
                 .forEach((service, policy) ->
                     policies.merge(
                         service, policy, BinaryOperator.minBy(Comparator.naturalOrder()))));
-    List<String> nodes = List.copyOf(InputsUpdater.projected(state).placement().nodes());
+    Placement placement = InputsUpdater.projected(state).placement();
     return policies.entrySet().stream()
-        .map(entry -> new SecretReaction(id().name(), entry.getKey(), entry.getValue(), nodes))
+        .map(entry ->
+            new SecretReaction(
+                id().name(),
+                entry.getKey(),
+                entry.getValue(),
+                List.copyOf(placement.nodesOf(entry.getKey()))))
         .toList();
   }
 

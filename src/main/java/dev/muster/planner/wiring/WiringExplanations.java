@@ -47,9 +47,7 @@ public record WiringExplanations(String org, OtherModulesLookup meshView, boolea
     List<Explained> all = new ArrayList<>();
     if (party != null) {
       SortedSet<String> nodes = NameSetMath.plus(party.nodes(), List.of(node));
-      WiredModule assumed =
-          new WiredModule(
-              module, party.installation(), nodes, party.declared(), party.unsupplied());
+      WiredModule assumed = party.on(nodes);
       BindingResolver resolver = new BindingResolver(meshView.topology().with(assumed));
       SortedMap<String, ProviderLink> links = inputs.wired().on(node);
       party

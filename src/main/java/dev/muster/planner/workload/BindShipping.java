@@ -1,6 +1,8 @@
 package dev.muster.planner.workload;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.BIND_NOT_SHIPPABLE;
+import static dev.muster.model.ProblemCode.FILES_NEEDED;
 
 import dev.muster.model.Problem;
 import dev.muster.model.ProblemException;
@@ -13,6 +15,7 @@ import dev.muster.planner.naming.DerivedResourceNames;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
+import java.util.function.Predicate;
 
 /** Turns a module's relative binds into shipments, for a node that does not have its folder. */
 final class BindShipping {
@@ -31,10 +34,16 @@ final class BindShipping {
     this.ways = ShippedBind.shipModes(module);
   }
 
+  /** A bind that cannot be shipped is refused only if its service is {@code there}. */
   static ModuleSpec to(
-      String node, ModuleSpec module, CapturedModuleSource template, DerivedResourceNames names) {
+      String node,
+      ModuleSpec module,
+      CapturedModuleSource template,
+      DerivedResourceNames names,
+      Predicate<String> there) {
     BindShipping shipping = new BindShipping(module, template, names, node);
-    ModuleSpec shipped = module.withBinds(shipping::ship);
+    ModuleSpec shipped =
+        module.withBinds((service, bind) -> shipping.ship(service, bind, there.test(service)));
     ProblemException.throwIfAny(shipping.problems);
     return shipped;
   }
@@ -53,7 +62,7 @@ final class BindShipping {
     });
   }
 
-  private Mount.Bind ship(String service, Mount.Bind bind) {
+  private Mount.Bind ship(String service, Mount.Bind bind, boolean needed) {
     String relative = bind.relative();
     if (relative == null) {
       return bind;
@@ -81,7 +90,9 @@ final class BindShipping {
                     node + " needs " + bind.written() + ", which was not stored with the module")
                 .withHint(
                     "Run `muster up` on the module's folder, with --on for each of its nodes.");
-    problems.add(problem.withKey("services." + service + ".volumes"));
+    if (needed) {
+      problems.add(problem.withKey("services." + service + ".volumes"));
+    }
     return bind;
   }
 }

@@ -7,7 +7,9 @@ import dev.muster.model.Bytes;
 import dev.muster.model.ResourceOwner;
 import dev.muster.model.access.Org;
 import dev.muster.model.plan.ImageRequest;
+import dev.muster.model.spec.Build;
 import dev.muster.model.spec.ImageSource;
+import dev.muster.model.spec.ModuleSpec;
 import dev.muster.model.spec.ServiceSpec;
 import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.ModuleVersion;
@@ -61,5 +63,25 @@ public final class ImageRequestBuilder {
               inputs.images().any(service.name()).orElse(null)));
     }
     return requests;
+  }
+
+  /**
+   * A spread module needs an image only for the platforms on which it runs, or others are built on
+   * it.
+   */
+  public static boolean isNeededOn(
+      String platform, String supplier, ModulePlanningContext context, DeploymentInputs inputs) {
+    if (inputs.layout() == null || inputs.images().otherNodes().isEmpty()) {
+      return true;
+    }
+    ModuleSpec spec = context.renderer().spec(inputs);
+    return spec.services().values().stream()
+        .anyMatch(service -> {
+          Build build = service.image() == null ? null : service.image().build();
+          return (SharedImageReferences.supplierOf(service, spec).equals(supplier)
+                  || (build != null && !build.contexts("service:").isEmpty()))
+              && inputs.placement().nodesOf(service.name()).stream()
+                  .anyMatch(node -> inputs.images().platformOf(node).equals(platform));
+        });
   }
 }

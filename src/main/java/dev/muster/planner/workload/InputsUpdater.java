@@ -9,6 +9,7 @@ import dev.muster.model.state.Assignment;
 import dev.muster.model.state.AutoPlacement;
 import dev.muster.model.state.Deployment;
 import dev.muster.model.state.DeploymentInputs;
+import dev.muster.model.state.Layout;
 import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.RequestedChange;
 import dev.muster.model.state.ServiceOverrides;
@@ -69,6 +70,7 @@ public final class InputsUpdater {
           inputs.withSettings(inputs.settings().filled(converge.defaults()));
       case RequestedChange.Assign(String node) -> assign(inputs, node);
       case RequestedChange.Unassign(String node) -> unassign(inputs, node);
+      case RequestedChange.Move(_, _, Layout layout) when layout != null -> inputs.spreadAs(layout);
       case RequestedChange.Move move ->
           inputs.withNodes(minus(plus(inputs.placement().nodes(), move.to()), move.from()));
       case RequestedChange.Scale scale -> {
@@ -100,27 +102,27 @@ public final class InputsUpdater {
           inputs
               .withNodes(new TreeSet<>())
               .withControls(ServiceOverrides.NONE)
-              .withSpread(inputs.spread() == null ? null : inputs.spread().withParked(true));
+              .withAny(inputs.any() == null ? null : inputs.any().withParked(true))
+              .withLayout(inputs.layout() == null ? null : inputs.layout().down());
     };
   }
 
   /** With {@code --any}, the assigned node is an extra one that the module never moves off. */
   private static DeploymentInputs assign(DeploymentInputs inputs, String node) {
-    AutoPlacement spread = inputs.spread();
+    AutoPlacement any = inputs.any();
     return inputs.placement().includes(node)
         ? inputs
         : inputs
             .withNodes(plus(inputs.placement().nodes(), List.of(node)))
-            .withSpread(spread == null || spread.parked() ? null : spread.naming(node));
+            .withAny(any == null || any.parked() ? null : any.naming(node));
   }
 
   /** A node of {@code --any} is not replaced: the count goes down. */
   private static DeploymentInputs unassign(DeploymentInputs inputs, String node) {
-    AutoPlacement spread = inputs.spread();
+    AutoPlacement any = inputs.any();
     return inputs
         .withNodes(minus(inputs.placement().nodes(), List.of(node)))
-        .withSpread(
-            spread != null && inputs.placement().includes(node) ? spread.without(node) : spread);
+        .withAny(any != null && inputs.placement().includes(node) ? any.without(node) : any);
   }
 
   /** A count that the file states applies again; what the operator stopped stays stopped. */
@@ -142,8 +144,9 @@ public final class InputsUpdater {
         filled(before.settings(), up.fill()),
         ResolvedWiring.NONE,
         before.adoption() == null ? up.adoption() : before.adoption(),
-        up.spread(),
-        up.binds());
+        up.any(),
+        up.binds(),
+        up.layout());
   }
 
   public static SettingValues filled(SettingValues settings, RequestedChange.Fill fill) {

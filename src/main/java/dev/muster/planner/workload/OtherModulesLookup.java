@@ -5,6 +5,7 @@ import dev.muster.model.Problem;
 import dev.muster.model.access.Org;
 import dev.muster.model.state.Deployment;
 import dev.muster.model.state.ModuleState;
+import dev.muster.model.state.NodeOccupancy;
 import dev.muster.model.wiring.BindingInputs;
 import dev.muster.model.wiring.Grant;
 import dev.muster.model.wiring.ModuleBindings;
@@ -33,6 +34,9 @@ public interface OtherModulesLookup {
   BindingInputs topology();
 
   NetworkMembers network();
+
+  /** What others have taken on each node, as one module sees it. */
+  NodeOccupancy occupancy(ModuleId module);
 
   List<Grant> grantsOf(ModuleId consumer);
 

@@ -1,6 +1,7 @@
 package dev.muster.planner.workload;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.SECRET_MISSING;
 import static java.util.Objects.requireNonNull;
 
 import dev.muster.model.Bytes;
@@ -24,6 +25,7 @@ import dev.muster.model.spec.SecretOrConfigMount;
 import dev.muster.model.spec.ServiceSpec;
 import dev.muster.model.spec.VolumeSpec;
 import dev.muster.model.state.DeploymentInputs;
+import dev.muster.model.state.Layout;
 import dev.muster.planner.naming.DerivedResourceNames;
 import java.util.List;
 import java.util.Map;
@@ -48,6 +50,7 @@ final class ServicePlanFactory {
   private final VersionAndSecretLookup storedInputs;
   private final DerivedResourceNames names;
   private final SortedMap<String, List<OfferedPort>> offered;
+  private final @Nullable SortedMap<String, Integer> counts;
   private final SortedMap<String, ServicePlan> plans = new TreeMap<>();
 
   ServicePlanFactory(
@@ -60,6 +63,7 @@ final class ServicePlanFactory {
     this.inputs = basis.inputs();
     this.images = basis.images();
     this.offered = basis.offered();
+    this.counts = basis.counts();
     this.storedInputs = storedInputs;
     this.names = names;
   }
@@ -78,7 +82,7 @@ final class ServicePlanFactory {
     ReplicaSpec shape = service.shape();
     ResolvedImage image = images.get(SharedImageReferences.supplierOf(service, module));
     SortedMap<String, ResourceWithNodeName<NetworkSpec>> networks =
-        pick(shape.networks().keySet().stream(), this::network);
+        networks(shape, module, inputs.layout(), names);
     SortedMap<String, ResourceWithNodeName<VolumeSpec>> volumes =
         pick(namedVolumes(shape), this::volume);
     SortedMap<String, SecretValue> secrets = pick(sources(shape.secrets()), this::secret);
@@ -95,6 +99,10 @@ final class ServicePlanFactory {
             versions(service, secrets, SecretChangePolicy.ROLL),
             configs,
             ofDependencies(service, (name, _) -> shape.isTiedTo(name), ServicePlan::revision));
+    // A container from before would take the replicas on its node for all that there are.
+    if (inputs.layout() != null && !inputs.layout().inherited().contains(service.name())) {
+      revision = hash(revision, "spread");
+    }
     String restartToken =
         hash(
             inputs.controls().restarts().getOrDefault(service.name(), 0),
@@ -110,7 +118,8 @@ final class ServicePlanFactory {
     }
     ServicePlan plan =
         new ServicePlan(
-            runnable(service, image != null),
+            runnable(service.withPlacement(null), image != null)
+                .withReplicas(counts == null ? service.replicas() : null),
             revision,
             restartToken,
             inputs.controls().isStopped(service.name()),
@@ -121,6 +130,7 @@ final class ServicePlanFactory {
             secrets,
             configs,
             ports,
+            null,
             null);
     plans.put(service.name(), plan);
     return plan;
@@ -144,7 +154,10 @@ final class ServicePlanFactory {
     mounts.stream()
         .filter(mount -> mount instanceof Mount.Volume volume && volume.source() == null)
         .forEach(mount -> targets.add(mount.target()));
-    int count = inputs.controls().replicasOf(service);
+    int count =
+        counts == null
+            ? inputs.controls().replicasOf(service)
+            : counts.getOrDefault(service.name(), 0);
     return IntStream.rangeClosed(1, count)
         .mapToObj(slot ->
             new SlotDnsAndVolumeNames(
@@ -183,10 +196,21 @@ final class ServicePlanFactory {
         name -> what.apply(planOf(requireNonNull(module.services().get(name)))));
   }
 
-  private ResourceWithNodeName<NetworkSpec> network(String key) {
-    NetworkSpec spec = requireNonNull(module.networks().get(key));
-    return new ResourceWithNodeName<>(
-        spec.explicitName() == null ? names.network(key) : spec.explicitName(), spec);
+  /** A network's key holds no slash, so the names of new networks are no other key's. */
+  static SortedMap<String, ResourceWithNodeName<NetworkSpec>> networks(
+      ReplicaSpec shape, ModuleSpec module, @Nullable Layout layout, DerivedResourceNames names) {
+    return pick(
+        shape.networks().keySet().stream(),
+        key -> {
+          NetworkSpec spec = requireNonNull(module.networks().get(key));
+          String derived =
+              layout != null && layout.newNetworks() && spec.spread().mayHaveServedNames()
+                  ? key + "/spread"
+                  : key;
+          return new ResourceWithNodeName<>(
+              spec.explicitName() == null ? names.network(derived) : spec.explicitName(),
+              layout == null ? spec : spec.spread());
+        });
   }
 
   private ResourceWithNodeName<VolumeSpec> volume(String key) {

@@ -2,6 +2,7 @@ package dev.muster.planner.workload;
 
 import static dev.muster.model.ProblemCode.*;
 import static dev.muster.model.ProblemCode.RECORD_DAMAGED;
+import static java.util.Objects.requireNonNull;
 
 import dev.muster.compose.render.RenderedModule;
 import dev.muster.model.Digests;
@@ -9,10 +10,12 @@ import dev.muster.model.FilePosition;
 import dev.muster.model.Problem;
 import dev.muster.model.ProblemException;
 import dev.muster.model.ResourceOwner;
+import dev.muster.model.network.ServiceNames;
 import dev.muster.model.plan.ModuleWorkload;
 import dev.muster.model.plan.OfferedPort;
 import dev.muster.model.plan.PortFrontingRules;
 import dev.muster.model.plan.ResolvedImage;
+import dev.muster.model.plan.ServiceNaming;
 import dev.muster.model.plan.ServicePlan;
 import dev.muster.model.source.CapturedModuleSource;
 import dev.muster.model.source.VariableScope;
@@ -21,6 +24,7 @@ import dev.muster.model.spec.RuntimeKind.Ability;
 import dev.muster.model.spec.ServiceSpec;
 import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.Installation;
+import dev.muster.model.state.Layout;
 import dev.muster.model.state.Mesh;
 import dev.muster.model.state.ModuleVersion;
 import dev.muster.model.state.NodeStatesSnapshot;
@@ -28,11 +32,13 @@ import dev.muster.model.state.ResolvedImages;
 import dev.muster.model.wiring.AssignmentWiring;
 import dev.muster.model.wiring.DeclaredWiringAndSettings;
 import dev.muster.model.wiring.ResolvedWiring;
+import dev.muster.model.wiring.RoutedPort;
 import dev.muster.planner.naming.DerivedResourceNames;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -41,12 +47,17 @@ import org.jspecify.annotations.Nullable;
 public final class WorkloadRenderer {
   private record Rendering(int version, VariableScope scope) {}
 
-  /** All that the services' plans depend on. */
+  /**
+   * All that the services' plans depend on.
+   *
+   * @param counts by service, its replicas on a node of a spread module
+   */
   record Basis(
       DeploymentInputs inputs,
       SortedMap<String, ResolvedImage> images,
       ModuleSpec spec,
-      SortedMap<String, List<OfferedPort>> offered) {}
+      SortedMap<String, List<OfferedPort>> offered,
+      @Nullable SortedMap<String, Integer> counts) {}
 
   private record Planned(Basis basis, SortedMap<String, ServicePlan> services) {}
 
@@ -59,6 +70,7 @@ public final class WorkloadRenderer {
   private final Map<Rendering, RenderedModule> rendered = new HashMap<>();
   private final Map<Integer, Boolean> containers = new HashMap<>();
   private @Nullable Planned lastPlanned;
+  private @Nullable SpreadWorkload lastSpread;
 
   WorkloadRenderer(
       Mesh mesh,
@@ -88,10 +100,22 @@ public final class WorkloadRenderer {
     return scope(inputs, node, fleet.node(node).node().addressOrLoopback());
   }
 
-  /** The entries of a requirement's {@code with}; empty if it has none. */
+  /** The entries of a requirement's {@code with}, without the routes to other nodes' services. */
   public List<SortedMap<String, String>> with(
       DeploymentInputs inputs, String node, String provision) {
-    return terms(inputs, node).with().getOrDefault(provision, List.of());
+    return terms(inputs, node).with().getOrDefault(provision, List.of()).stream()
+        .filter(entry ->
+            RoutedPort.of(entry)
+                .filter(routed -> isElsewhere(inputs, routed.service(), node))
+                .isEmpty())
+        .toList();
+  }
+
+  private static boolean isElsewhere(DeploymentInputs inputs, String service, String node) {
+    Layout layout = inputs.layout();
+    return layout != null
+        && layout.replicas().containsKey(service)
+        && !layout.of(service).containsKey(node);
   }
 
   public SortedMap<String, String> settings(DeploymentInputs inputs, String node) {
@@ -127,7 +151,8 @@ public final class WorkloadRenderer {
   /** Whether two inputs differ in something that must be stored, even if no order changes. */
   public boolean differ(DeploymentInputs one, DeploymentInputs other) {
     return !one.settings().equals(other.settings())
-        || !Objects.equals(one.spread(), other.spread())
+        || !Objects.equals(one.any(), other.any())
+        || !Objects.equals(one.layout(), other.layout())
         || !one.wired().isLike(other.wired())
         || !declared(one).provides().equals(declared(other).provides())
         || !declared(one).seats().equals(declared(other).seats())
@@ -173,11 +198,57 @@ public final class WorkloadRenderer {
     ModuleSpec placed =
         node.equals(version.origin())
             ? spec
-            : BindShipping.to(node, spec, version.template(), names);
+            : BindShipping.to(
+                node,
+                spec,
+                version.template(),
+                names,
+                service ->
+                    inputs.layout() == null || inputs.layout().of(service).containsKey(node));
     return InPlaceBindHashes.on(node, placed, version.template(), inputs.binds(), names);
   }
 
+  /** Why the node cannot get the relative binds of these services. */
+  public Optional<Problem> unshippable(
+      DeploymentInputs inputs, String node, List<String> services) {
+    ModuleVersion version = version(inputs.version());
+    ModuleSpec spec = spec(inputs, node);
+    try {
+      if (!node.equals(version.origin())
+          && services.stream()
+              .anyMatch(
+                  name -> !requireNonNull(spec.services().get(name)).shape().binds().isEmpty())) {
+        BindShipping.to(node, spec, version.template(), names, services::contains);
+      }
+      return Optional.empty();
+    } catch (ProblemException e) {
+      return Optional.of(e.problems().getFirst());
+    }
+  }
+
+  /** The names that a service has on every node of a spread module. */
+  public ServiceNames names(DeploymentInputs inputs, ServiceSpec service) {
+    return ServiceNaming.of(
+        service,
+        ServicePlanFactory.networks(service.shape(), spec(inputs), inputs.layout(), names),
+        true);
+  }
+
+  /** What the node is to run. */
   public ModuleWorkload workload(DeploymentInputs inputs, String node) {
+    ModuleWorkload whole = everyService(inputs, node);
+    Layout layout = inputs.layout();
+    if (layout == null) {
+      return whole;
+    }
+    if (lastSpread == null || !lastSpread.isOf(layout, spec(inputs))) {
+      lastSpread = new SpreadWorkload(layout, spec(inputs));
+    }
+    return lastSpread.cut(whole);
+  }
+
+  /** The same with a spread module's other services too, which have no replica there. */
+  public ModuleWorkload everyService(DeploymentInputs inputs, String node) {
     if (version(inputs.version()).isLost()) {
       throw Problem.of(
               RECORD_DAMAGED,
@@ -193,10 +264,14 @@ public final class WorkloadRenderer {
               inputs,
               inputs.images().on(node),
               shipped(inputs, node),
-              OfferedPorts.of(
-                  declared(inputs), terms(inputs, node), spec, fleet.node(node).node()));
+              OfferedPorts.of(declared(inputs), terms(inputs, node), spec, fleet.node(node).node()),
+              inputs.layout() == null ? null : inputs.layout().on(node));
       return AdoptedResourceSubstitution.in(
-          new ModuleWorkload(owner(node), plans(basis)), inputs.adoption(), this);
+          new ModuleWorkload(owner(node), plans(basis)),
+          inputs.layout() != null && inputs.layout().newNetworks() && inputs.adoption() != null
+              ? inputs.adoption().keeping(inputs.adoption().volumes(), List.of())
+              : inputs.adoption(),
+          this);
     } catch (ProblemException e) {
       throw ProblemException.of(located(inputs, e.problems()));
     }

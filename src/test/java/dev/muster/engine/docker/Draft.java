@@ -148,6 +148,7 @@ public record Draft(ResourceOwner owner, LoadedModule loaded, ModuleSpec spec) {
         secrets,
         spec.configs(),
         List.of(),
+        null,
         null);
   }
 

@@ -81,7 +81,8 @@ final class Service {
   ReplicaStartRequest launch() {
     SlotDnsAndVolumeNames place =
         new SlotDnsAndVolumeNames(slot, owner.module().name() + "-web-" + slot, new TreeMap<>());
-    ServiceSpec spec = new ServiceSpec("web", shape(), null, 1, new TreeMap<>(), null, null, null);
+    ServiceSpec spec =
+        new ServiceSpec("web", shape(), null, 1, new TreeMap<>(), null, null, null, null);
     ServicePlan plan =
         new ServicePlan(
             spec,
@@ -95,6 +96,7 @@ final class Service {
             secrets,
             new TreeMap<>(),
             List.of(),
+            null,
             null);
     return new ReplicaStartRequest(owner, plan, place, new TreeMap<>());
   }

@@ -52,6 +52,7 @@ class ShippedFilesTest {
             new TreeMap<>(),
             new TreeMap<>(),
             List.of(),
+            null,
             null);
     ResourceOwner owner =
         new ResourceOwner("mesh", "node", new ModuleId("acme", "app"), "installation");

@@ -152,6 +152,7 @@ class RolloutTableTest {
         new RequestedChange.Fill(new TreeMap<>(), false, false),
         null,
         null,
+        null,
         null);
   }
 }

@@ -91,12 +91,18 @@ public final class Convergence implements Witness {
             runsOf(order.owner()).stream()
                 .filter(run -> run.isOf(plan) && run.isHealthy())
                 .toList();
-        boolean full = runs.size() == (plan.stopped() ? 0 : plan.slots().size());
+        boolean full =
+            runs.size() == (plan.stopped() || order.awaits(plan.name()) ? 0 : plan.slots().size());
         require(
             full || records.hasCondition(state.id(), order.owner().node() + ".unhealthy"),
             Captions.of(order) + " has " + runs.size() + " healthy replicas");
         if (full && !plan.shape().ports().isEmpty()) {
-          boolean served = site.host(order.owner().node()).front.behind(8080).size() == runs.size();
+          boolean served =
+              site.host(order.owner().node())
+                      .front
+                      .behind(plan.shape().ports().getFirst().fixed().orElseThrow())
+                      .size()
+                  == runs.size();
           require(
               served
                   || plan.slots().size() == 1
@@ -122,7 +128,10 @@ public final class Convergence implements Witness {
     switch (view.state()) {
       case HEALTHY ->
           require(
-              sound && !runs.isEmpty(),
+              sound
+                  && (!runs.isEmpty()
+                      || assignment.order().services().keySet().stream()
+                          .allMatch(assignment.order()::awaits)),
               module + " on " + view.node() + " is shown as healthy, and is not");
       case STOPPED ->
           require(runs.isEmpty(), module + " on " + view.node() + " is shown as stopped, and runs");

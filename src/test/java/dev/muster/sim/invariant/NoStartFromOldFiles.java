@@ -14,8 +14,8 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /**
- * A node whose files were put back starts nothing from an order that it had left, until it hears
- * from the controller.
+ * A node whose files were put back starts nothing from an order that it had left, beside a newer
+ * replica of the service, until it hears from the controller.
  */
 public final class NoStartFromOldFiles implements Witness {
   private final Rig rig;
@@ -59,7 +59,9 @@ public final class NoStartFromOldFiles implements Witness {
   @Override
   public void started(Run run) {
     List<Run> running =
-        unheard.getOrDefault(run.owner(), List.of()).stream().filter(Run::isRunning).toList();
+        unheard.getOrDefault(run.owner(), List.of()).stream()
+            .filter(other -> other.isRunning() && other.service().equals(run.service()))
+            .toList();
     if (!running.isEmpty() && !isOfNewestOrder(run) && !newest.get(run.owner()).isFrozen()) {
       throw new Violation("no start from old files", run + " was started beside " + running);
     }

@@ -74,6 +74,7 @@ public final class NoStartOnOtherData implements Witness {
     for (Run other : site.running()) {
       if (!other.id.equals(run.id)
           && other.owner().equals(run.owner())
+          && other.service().equals(run.service())
           && other.launch.slot().equals(run.launch.slot())) {
         throw new Violation(NAME, run + " was started beside " + other + ", on the same volume");
       }

@@ -12,6 +12,7 @@ import dev.muster.sim.rig.Violation;
 import dev.muster.sim.rig.Witness;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -25,7 +26,7 @@ public final class StatefulStaysPut implements Witness {
   private final Rig rig;
   private final Map<ModuleId, Set<String>> named = new HashMap<>();
   private final Map<String, Set<String>> ranOn = new HashMap<>();
-  private int agreements;
+  private final Map<ModuleId, Integer> agreements = new HashMap<>();
 
   public StatefulStaysPut(Rig rig) {
     this.rig = rig;
@@ -39,8 +40,8 @@ public final class StatefulStaysPut implements Witness {
     } else if (ask.request() instanceof ModuleOperation.Assign(String node)) {
       nodes.add(node);
     }
-    if (ask.module().equals(Kind.QUEUE.id()) && ask.consent().leaveData()) {
-      agreements++;
+    if (ask.consent().leaveData()) {
+      agreements.merge(ask.module(), 1, Integer::sum);
     }
   }
 
@@ -52,7 +53,8 @@ public final class StatefulStaysPut implements Witness {
     }
     Set<String> nodes = ranOn.computeIfAbsent(owner.installation(), _ -> new TreeSet<>());
     nodes.add(owner.node());
-    if (!owner.module().equals(Kind.QUEUE.id()) || nodes.size() > 1 + agreements) {
+    if (!List.of(Kind.QUEUE.id(), Kind.SHOP.id()).contains(owner.module())
+        || nodes.size() > 1 + agreements.getOrDefault(owner.module(), 0)) {
       throw new Violation(
           "stateful stays put", run + " was started where nobody sent it, and has run on " + nodes);
     }

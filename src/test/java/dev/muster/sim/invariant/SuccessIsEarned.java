@@ -68,7 +68,9 @@ public final class SuccessIsEarned implements Witness {
       long needed =
           plan.spec().update().monitor().toMillis() * 1_000 / (1_000 + Incarnation.MOST_DRIFT) - 1;
       for (SlotDnsAndVolumeNames slot :
-          plan.stopped() ? List.<SlotDnsAndVolumeNames>of() : plan.slots()) {
+          plan.stopped() || order.awaits(plan.name())
+              ? List.<SlotDnsAndVolumeNames>of()
+              : plan.slots()) {
         long longest =
             site.host(order.owner().node()).containers.runs().stream()
                 .filter(run ->

@@ -72,6 +72,26 @@ public enum Kind {
       volumes: {data: }
       """),
 
+  /** It is spread: a database, a migration, replicas behind a port, and one more on each node. */
+  SHOP(
+      """
+      services:
+        db: {image: image0, volumes: [data:/data], deploy: {update_config: {monitor: 1s}}}
+        migrate:
+          image: image0
+          environment: {SCHEMA: "@SCHEMA", DONE_AFTER: 700}
+          depends_on: {db: {condition: service_healthy}}
+          deploy: {update_config: {failure_action: @ON_FAILURE}}
+        shop:
+          image: @IMAGE
+          ports: ["8090:80"]
+          environment: {V: "@V", SCHEMA: "@SCHEMA", REPLICAS: "@REPLICAS", @FLAW}
+          depends_on: {migrate: {condition: service_completed_successfully}}
+          deploy: {replicas: @REPLICAS, update_config: {monitor: 2s}}
+        agent: {image: image0, deploy: {mode: global, update_config: {monitor: 1s}}}
+      volumes: {data: }
+      """),
+
   /** It has a folder of configuration, which the first node mounts in place. */
   SITE(
       """
@@ -135,6 +155,8 @@ public enum Kind {
         .replace("@IMAGE", version == VERSIONS ? "remote" : "image" + version / 2)
         .replace("@ON_CHANGE", version % 2 == 0 ? "restart" : "roll")
         .replace("@ON_FAILURE", version == PAUSING ? "pause" : "rollback")
+        .replace("@SCHEMA", Integer.toString(version / 3))
+        .replace("@REPLICAS", Integer.toString(version % 3 + 2))
         .replace("@FLAW", flaw.variable)
         .replace("@V", Integer.toString(version));
   }

@@ -29,6 +29,7 @@ public final class Operator {
           List.of(Kind.WEB),
           List.of(Kind.SITE),
           List.of(Kind.API, Kind.QUEUE),
+          List.of(Kind.SHOP),
           List.of(Kind.DB, Kind.APP),
           List.of(Kind.DB, Kind.CACHE, Kind.APP),
           List.of(Kind.CA1, Kind.PROXY, Kind.CA2));
@@ -63,7 +64,7 @@ public final class Operator {
   }
 
   public boolean hasFloatingModules() {
-    return cast.contains(Kind.API);
+    return cast.contains(Kind.API) || cast.contains(Kind.SHOP);
   }
 
   /** {@code wait} runs after each command. */
@@ -132,6 +133,13 @@ public final class Operator {
               Terminal.Where.AS_IT_IS,
               false,
               consent);
+        }
+      }
+      case SHOP -> {
+        if (dice.oneIn(4)) {
+          terminal.operate(kind, new ModuleOperation.Rebalance(), consent);
+        } else if (!site.controllers.isInPass()) {
+          terminal.drain(node(), dice.oneIn(2));
         }
       }
       case API, QUEUE -> {
@@ -268,6 +276,9 @@ public final class Operator {
   }
 
   private Terminal.Where somewhere(Kind kind) {
+    if (kind == Kind.SHOP) {
+      return Terminal.Where.AS_IT_IS;
+    }
     if (kind.floats()) {
       return new Terminal.Where(List.of(), kind == Kind.QUEUE ? 1 : dice.between(1, 2));
     }

@@ -75,6 +75,7 @@ final class Terminal {
             false,
             false,
             false,
+            false,
             converge,
             null,
             consent);

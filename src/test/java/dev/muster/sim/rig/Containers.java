@@ -23,7 +23,7 @@ import java.util.TreeMap;
 
 /**
  * A machine's container engine, which writes down what really ran. A replica with {@code
- * DIES_AFTER} crashes after so many milliseconds.
+ * DIES_AFTER} crashes after so many milliseconds, and one with {@code DONE_AFTER} completes.
  */
 public final class Containers extends FakeRuntime {
   public final Databases databases;
@@ -55,6 +55,14 @@ public final class Containers extends FakeRuntime {
       rig.trace.count("replica crashed", run.toString());
       end(run.id, new ExitStatus(1, ExitStatus.Cause.ITSELF, false));
       run.end();
+      changed();
+    }
+  }
+
+  private void complete(Run run) {
+    if (run.isRunning()) {
+      end(run.id, new ExitStatus(0, ExitStatus.Cause.ITSELF, false));
+      run.complete();
       changed();
     }
   }
@@ -157,6 +165,9 @@ public final class Containers extends FakeRuntime {
     rig.trace.note("start " + run + " " + run.launch.service().shape().environment());
     databases.started(run);
     rig.tell(witness -> witness.started(run));
+    if (run.variable("DONE_AFTER") != null) {
+      rig.time.after(Long.parseLong(run.variable("DONE_AFTER")), () -> complete(run));
+    }
     if (run.variable("DIES_AFTER") != null) {
       rig.time.after(Long.parseLong(run.variable("DIES_AFTER")), () -> crash(run));
     }

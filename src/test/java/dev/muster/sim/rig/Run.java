@@ -18,6 +18,7 @@ public final class Run {
   private final List<Stretch> healthy = new ArrayList<>();
   private Long healthySince;
   private boolean ended;
+  private boolean completed;
 
   Run(String id, ReplicaStartRequest launch, Timeline time) {
     this.id = id;
@@ -28,6 +29,19 @@ public final class Run {
 
   public ResourceOwner owner() {
     return launch.owner();
+  }
+
+  public String service() {
+    return launch.service().name();
+  }
+
+  public boolean hasCompleted() {
+    return completed;
+  }
+
+  void complete() {
+    completed = true;
+    end();
   }
 
   public String variable(String name) {
@@ -80,6 +94,8 @@ public final class Run {
   @Override
   public String toString() {
     return Captions.of(owner())
+        + " "
+        + service()
         + " slot "
         + launch.slot().number()
         + " "

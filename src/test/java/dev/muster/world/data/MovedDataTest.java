@@ -185,7 +185,8 @@ class MovedDataTest extends Scenario {
 
     assertThat(refusal.message())
         .isEqualTo("web would get a second db on b, without the data that it has on a");
-    assertThat(refusal.fixes()).containsExactly("muster up --allow split-data");
+    assertThat(refusal.fixes())
+        .containsExactly("muster up --spread", "muster up --allow split-data");
     assertThat(refusal(() -> world.submit(new ModuleOperation.Assign("b"))).code())
         .isEqualTo("split-data");
     done(

@@ -14,6 +14,8 @@ import dev.muster.model.network.NetworkPeer;
 import dev.muster.model.network.NetworkPlan;
 import dev.muster.model.network.NetworkReport;
 import dev.muster.model.network.NetworkStatus;
+import dev.muster.model.network.PlannedFlow;
+import dev.muster.model.network.ServiceSite;
 import dev.muster.model.network.Subnet;
 import dev.muster.model.plan.ServicePlan;
 import dev.muster.model.report.DoctorFinding;
@@ -21,6 +23,7 @@ import java.io.Closeable;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
@@ -124,7 +127,27 @@ public final class FakeNetwork implements NodeNetwork {
         plan != null && !plan.isEmpty(),
         null,
         plan == null ? new TreeMap<>() : plan.openFlows(),
-        paths);
+        paths,
+        replicas(),
+        List.of());
+  }
+
+  private SortedMap<String, ServiceSite.Replicas> replicas() {
+    SortedMap<String, ServiceSite.Replicas> replicas = new TreeMap<>();
+    for (PlannedFlow each : plan == null ? List.<PlannedFlow>of() : plan.flows()) {
+      if (each.site() != null && each.flow().to().equals(node)) {
+        plan.modules().stream()
+            .map(ModuleNetwork::owner)
+            .filter(owner -> owner.module().equals(each.flow().callee()))
+            .flatMap(owner -> targets.getOrDefault(owner, List.of()).stream())
+            .filter(service -> service.service().equals(each.flow().service()))
+            .forEach(service ->
+                replicas.put(
+                    ServiceSite.Replicas.keyOf(each.flow().callee(), service.service()),
+                    service.summary(new TreeMap<>())));
+      }
+    }
+    return replicas;
   }
 
   @Override

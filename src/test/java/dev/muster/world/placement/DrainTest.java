@@ -24,7 +24,7 @@ class DrainTest extends PlacementScenario {
   @Test
   void aModuleMovesToANodeOfItsOwnPlatformWhileThereIsOne() {
     world.node("b").runtime.images.platform = "linux/arm64";
-    spread("app", PLAIN, 1, "a", "b", "c");
+    upAny("app", PLAIN, 1, "a", "b", "c");
 
     drain("a");
     assertThat(runsOn("app")).containsExactly("c");
@@ -35,8 +35,8 @@ class DrainTest extends PlacementScenario {
 
   @Test
   void theNewCopyPassesItsGateBeforeTheOldOneGoesAndTheRestStaysAndSaysSo() {
-    spread("app", PLAIN, 1);
-    spread("db", stateful("db", "V: 1"), 1, "a");
+    upAny("app", PLAIN, 1);
+    upAny("db", stateful("db", "V: 1"), 1, "a");
     install("named", PLAIN, "a");
     DrainResult plan = world.controller().drains().drain("a", new MeshAdminRequest.Drain(true));
     assertThat(plan.modules())
@@ -61,7 +61,7 @@ class DrainTest extends PlacementScenario {
 
   @Test
   void aDrainedNodeTakesNothingUntilItIsUndrainedAndNothingMovesBack() {
-    spread("app", PLAIN, 1);
+    upAny("app", PLAIN, 1);
     drain("a");
     world.startController();
     world.pass(seconds(4));
@@ -74,14 +74,14 @@ class DrainTest extends PlacementScenario {
     assertThat(world.conditions()).containsExactly("module.named.a.not-moved");
 
     undrain("a");
-    spread("blog", PLAIN, 1, "a");
+    upAny("blog", PLAIN, 1, "a");
     assertThat(runsOn("app")).containsExactly("b");
     assertThat(world.conditions()).isEmpty();
   }
 
   @Test
   void aMoveThatFailsIsUndoneWhateverFailureActionSaysAndAnotherNodeIsTried() {
-    spread(
+    upAny(
         "app",
         web("EXIT_AFTER: 1, ONLY_ON: b", "deploy: {update_config: {failure_action: pause}}"),
         1);
@@ -93,7 +93,7 @@ class DrainTest extends PlacementScenario {
 
   @Test
   void movesThatKeepFailingAreTriedEverMoreRarelyAndAtOnceWhenAsked() {
-    spread("app", web("EXIT_AFTER: 1, ONLY_ON: b"), 1, "a", "b");
+    upAny("app", web("EXIT_AFTER: 1, ONLY_ON: b"), 1, "a", "b");
 
     assertThat(drain("a").problems()).extracting(Problem::code).containsExactly("move-failed");
     assertThat(condition("module.app.a.not-moved").message())
@@ -107,7 +107,7 @@ class DrainTest extends PlacementScenario {
 
   @Test
   void dataThatAppearsDuringAMoveEndsIt() {
-    spread("app", PLAIN, 1);
+    upAny("app", PLAIN, 1);
     world.controller().drains().drain("a", new MeshAdminRequest.Drain(false));
     world.node("a").outgoing =
         message ->
@@ -154,7 +154,7 @@ class DrainTest extends PlacementScenario {
 
   @Test
   void aNodeWhoseDockerIsDownCanBeDrainedAndHoldsUpNoLaterDeployment() {
-    spread("app", PLAIN, 1);
+    upAny("app", PLAIN, 1);
     docker.reachable = false;
     drain("a");
     install("app", web("V: 2"));
@@ -168,7 +168,7 @@ class DrainTest extends PlacementScenario {
 
   @Test
   void aCancelledMoveIsNotTriedAgainAtOnce() {
-    spread("app", PLAIN, 1);
+    upAny("app", PLAIN, 1);
     world.controller().drains().drain("a", new MeshAdminRequest.Drain(false));
     world.pass(seconds(2));
     operate("app", new ModuleOperation.Cancel(), ASKED);
@@ -180,7 +180,7 @@ class DrainTest extends PlacementScenario {
 
   @Test
   void aMoveWaitsForAnOpenDeploymentAndTakesItsVersion() {
-    spread("app", PLAIN, 1);
+    upAny("app", PLAIN, 1);
     submit("app", web("V: 2"), ASKED);
 
     assertThat(world.controller().drains().drain("a", new MeshAdminRequest.Drain(false)).modules())

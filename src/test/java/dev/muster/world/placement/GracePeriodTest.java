@@ -14,7 +14,7 @@ class GracePeriodTest extends PlacementScenario {
 
   @Test
   void aNodeThatIsBackInTimeStartsAfreshNextTime() {
-    spread("app", PLAIN, 1);
+    upAny("app", PLAIN, 1);
     for (int round = 0; round < 2; round++) {
       cutOff("a");
       world.pass(UNTIL_LOST.minusSeconds(10));
@@ -25,7 +25,7 @@ class GracePeriodTest extends PlacementScenario {
 
   @Test
   void nothingMovesWhileHalfTheFleetIsOutOfReachAndTheGraceThenStartsAgain() {
-    spread("app", PLAIN, 1);
+    upAny("app", PLAIN, 1);
     cutOff("a", "b", "c");
     world.pass(UNTIL_LOST.multipliedBy(3));
     assertThat(condition("module.app.a.not-moved").message())
@@ -40,7 +40,7 @@ class GracePeriodTest extends PlacementScenario {
 
   @Test
   void oneOfTwoIsHalfButNodesThatWereDrainedDoNotCountAndADrainOverrules() {
-    spread("app", PLAIN, 1);
+    upAny("app", PLAIN, 1);
     List.of("c", "d", "e").forEach(this::drain);
     lose("a", "c", "d", "e");
     Condition held = condition("module.app.a.not-moved");
@@ -53,7 +53,7 @@ class GracePeriodTest extends PlacementScenario {
 
   @Test
   void nothingMovesWhileTheBusIsDown() {
-    spread("app", PLAIN, 1);
+    upAny("app", PLAIN, 1);
     cutOff("a");
     world.pass(seconds(40));
     world.busUp = false;
@@ -69,7 +69,7 @@ class GracePeriodTest extends PlacementScenario {
 
   @Test
   void aControllerThatReturnsListensBeforeItJudges() {
-    spread("app", PLAIN, 1);
+    upAny("app", PLAIN, 1);
     cutOff("a");
     world.pass(seconds(40));
     world.stopController();
@@ -84,7 +84,7 @@ class GracePeriodTest extends PlacementScenario {
 
   @Test
   void withTheGraceOffNothingMovesAndThatIsSaid() {
-    spread("app", PLAIN, 1);
+    upAny("app", PLAIN, 1);
     world.controller().drains().setGrace(new MeshAdminRequest.SetGrace(null, false));
     world.startController();
     lose("a");

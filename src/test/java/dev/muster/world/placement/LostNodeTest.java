@@ -2,8 +2,6 @@ package dev.muster.world.placement;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.muster.controller.access.callers.ControllerAddresses;
-import dev.muster.daemon.server.ControllerAssembly;
 import dev.muster.model.Bytes;
 import dev.muster.model.NameValidator;
 import dev.muster.model.PersistentDataItem;
@@ -30,8 +28,8 @@ class LostNodeTest extends PlacementScenario {
 
   @Test
   void statelessWorkMovesAfterTheGracePeriodAndLeavesNoDuplicate() {
-    spread("app", PLAIN, 2);
-    spread("db", stateful("db", "V: 1"), 1, "a", "e");
+    upAny("app", PLAIN, 2);
+    upAny("db", stateful("db", "V: 1"), 1, "a", "e");
     install("named", PLAIN, "a");
     cutOff("a", "e");
     world.pass(UNTIL_LOST.minusSeconds(4));
@@ -65,7 +63,7 @@ class LostNodeTest extends PlacementScenario {
   void dataThatOnlyTheNodeKnowsOfHoldsAModule() {
     docker.written =
         List.of(new PersistentDataItem(PersistentDataItem.Kind.FOLDER, "web.1", "/data"));
-    spread("app", PLAIN, 1);
+    upAny("app", PLAIN, 1);
     lose("a");
 
     assertThat(condition("module.app.a.not-moved").message()).contains("the data folder of web.1");
@@ -75,7 +73,7 @@ class LostNodeTest extends PlacementScenario {
   @Test
   void aStatefulModuleMovesOnlyWithLeaveDataAndItsDataStays() {
     String db = stateful("db", "V: 1");
-    spread("db", db, 1);
+    upAny("db", db, 1);
     lose("a");
     assertThat(submit("db", db, ASKED).outcome()).isEqualTo(ChangeOutcome.UNCHANGED);
 
@@ -89,7 +87,7 @@ class LostNodeTest extends PlacementScenario {
 
   @Test
   void aNewControllerFinishesAMoveAndSeesTheOldCopyOff() {
-    spread("app", PLAIN, 1);
+    upAny("app", PLAIN, 1);
     cutOff("a");
     world.passUntil(() -> runsOn("app").contains("b"));
     world.startController();
@@ -105,7 +103,7 @@ class LostNodeTest extends PlacementScenario {
 
   @Test
   void aNodeThatStaysAwayHoldsUpNoLaterDeploymentAndKeepsItsClaims() {
-    spread("app", web("V: 1", "ports: ['8080:80']"), 1);
+    upAny("app", web("V: 1", "ports: ['8080:80']"), 1);
     lose("a");
     install("app", web("V: 2", "ports: ['8080:80']"));
 
@@ -140,7 +138,7 @@ class LostNodeTest extends PlacementScenario {
 
   @Test
   void aDeploymentThatWasDeferredIsCarriedToTheNewNode() {
-    spread("app", PLAIN, 2);
+    upAny("app", PLAIN, 2);
     cutOff("b");
     world.pass(seconds(16));
     assertThat(world.verdict(submit("app", web("V: 2"), ASKED)).state())
@@ -153,7 +151,7 @@ class LostNodeTest extends PlacementScenario {
 
   @Test
   void aPausedModuleWaitsForTheOperator() {
-    spread("app", PLAIN, 2);
+    upAny("app", PLAIN, 2);
     world.verdict(
         submit(
             "app",
@@ -171,7 +169,7 @@ class LostNodeTest extends PlacementScenario {
 
   @Test
   void aStoppedModuleMovesAndStaysStopped() {
-    spread("app", PLAIN, 1);
+    upAny("app", PLAIN, 1);
     passes(operate("app", new ModuleOperation.Stop(List.of()), ASKED));
     lose("a");
     assertThat(runsOn("app")).isEmpty();
@@ -182,7 +180,7 @@ class LostNodeTest extends PlacementScenario {
 
   @Test
   void whatFindsNoRoomSaysSoAndMovesOnceThereIsSome() {
-    spread("app", reserving("memory: 5g"), 2, "a", "b", "c", "d");
+    upAny("app", reserving("memory: 5g"), 2, "a", "b", "c", "d");
     install("big", reserving("memory: 5g"), "d");
     lose("a", "b");
     world.pass(seconds(1));
@@ -197,9 +195,9 @@ class LostNodeTest extends PlacementScenario {
 
   @Test
   void twoModulesDoNotMoveIntoTheSameRoom() {
-    spread("one", reserving("memory: 4g"), 1, "a", "b");
+    upAny("one", reserving("memory: 4g"), 1, "a", "b");
     install("half", reserving("memory: 4g"), "b");
-    spread("two", reserving("memory: 4g"), 1, "a", "b");
+    upAny("two", reserving("memory: 4g"), 1, "a", "b");
     lose("a");
 
     assertThat(placed("one")).containsExactly("b");
@@ -208,7 +206,7 @@ class LostNodeTest extends PlacementScenario {
 
   @Test
   void aTargetThatIsLostInTurnIsReplacedToo() {
-    spread("app", PLAIN, 1);
+    upAny("app", PLAIN, 1);
     cutOff("a");
     world.passUntil(() -> runsOn("app").contains("b"));
     lose("b");
@@ -221,7 +219,7 @@ class LostNodeTest extends PlacementScenario {
 
   @Test
   void aMoveNeitherStartsAProbationNorEndsOne() {
-    spread("app", PLAIN, 1);
+    upAny("app", PLAIN, 1);
     install("app", web("V: 2"));
     lose("a");
     world.node("b").runtime.sicken("web.1", true);
@@ -235,7 +233,7 @@ class LostNodeTest extends PlacementScenario {
   @Test
   void aMoveWaitsForARotationAndStartsWithItsValue() {
     setKey("old", ASKED);
-    spread("app", KEYED, 1);
+    upAny("app", KEYED, 1);
     world.node("a").runtime.programs =
         (_, _, _) -> {
           throw new FakeCommands.Hang();
@@ -255,7 +253,7 @@ class LostNodeTest extends PlacementScenario {
   @Test
   void aHookThatALostNodeStillOwesIsRunWhereTheModuleGoes() {
     setKey("old", ASKED);
-    spread("app", KEYED, 1);
+    upAny("app", KEYED, 1);
     cutOff("a");
     world.pass(seconds(16));
     setKey("new", FORCE);
@@ -269,8 +267,8 @@ class LostNodeTest extends PlacementScenario {
 
   @Test
   void aRemovedNodeIsReplacedUnlessItHadData() {
-    spread("app", PLAIN, 1, "a", "b");
-    spread("db", stateful("db", "V: 1"), 2, "a", "c", "d");
+    upAny("app", PLAIN, 1, "a", "b");
+    upAny("db", stateful("db", "V: 1"), 2, "a", "c", "d");
     passes(submitAny("db", stateful("db", "V: 1"), 2, LEAVE, "a", "c"));
     drain("b");
     remove("a");
@@ -285,7 +283,7 @@ class LostNodeTest extends PlacementScenario {
 
   @Test
   void removingTheTargetOfAMoveKeepsTheOldCopyUntilAnotherHasPassed() {
-    spread("app", PLAIN, 1);
+    upAny("app", PLAIN, 1);
     world.controller().drains().drain("a", new MeshAdminRequest.Drain(false));
     world.pass(seconds(2));
     remove("b");
@@ -305,18 +303,5 @@ class LostNodeTest extends PlacementScenario {
             NameValidator.DEFAULT_ORG,
             new SecretRequest.SetValue("key", Bytes.of(value), false, consent));
     world.pass(seconds(1));
-  }
-
-  private void remove(String node) {
-    cutOff(node);
-    ControllerAssembly.access(
-            world.store(),
-            world.controller(),
-            ControllerAddresses.NONE,
-            null,
-            () -> world.now().wall())
-        .nodes()
-        .remove(node, new MeshAdminRequest.RemoveNode(true, false));
-    world.pass(seconds(2));
   }
 }

@@ -36,7 +36,7 @@ class MovedWiringTest extends PlacementScenario {
   @Test
   void aRouteLeadsAtEveryMomentToACopyThatRunsAndOnlyToOneThatHasPassed() {
     runTheProxy();
-    spread("app", ROUTED, 1);
+    upAny("app", ROUTED, 1);
     long began = world.now().millis();
     world.betweenSteps =
         () -> {
@@ -51,7 +51,7 @@ class MovedWiringTest extends PlacementScenario {
   @Test
   void aNodeThatReturnsIsNeverRoutedTo() {
     runTheProxy();
-    spread("app", ROUTED, 2);
+    upAny("app", ROUTED, 2);
     lose("a");
     world.betweenSteps = () -> assertThat(routedTo()).containsExactly("b", "c");
 
@@ -62,7 +62,7 @@ class MovedWiringTest extends PlacementScenario {
   @Test
   void aDrainWaitsForAProxyThatCannotBeTold() {
     runTheProxy();
-    spread("app", ROUTED, 1);
+    upAny("app", ROUTED, 1);
     lose("e");
 
     assertThat(drain("a").problems())
@@ -75,7 +75,7 @@ class MovedWiringTest extends PlacementScenario {
 
   @Test
   void consumersFollowAProviderBeforeItsOldCopyGoes() {
-    spread("api", API, 1);
+    upAny("api", API, 1);
     install("client", CLIENT, "e");
     world.betweenSteps =
         () ->
@@ -89,9 +89,9 @@ class MovedWiringTest extends PlacementScenario {
 
   @Test
   void aProviderAndItsConsumerThatAreLostTogetherFindEachOtherAgain() {
-    spread("zapi", API, 1, "a", "b");
+    upAny("zapi", API, 1, "a", "b");
     passes(submit("client", CLIENT, ASKED, "a"));
-    spread("client", CLIENT, 1, "a", "c");
+    upAny("client", CLIENT, 1, "a", "c");
     lose("a");
     world.passUntil(() -> values("c").equals(List.of(address("b"))));
     settle();
@@ -104,7 +104,7 @@ class MovedWiringTest extends PlacementScenario {
 
   @Test
   void aProviderThatAPinOrASeatNamesStaysUntilThatIsGivenUp() {
-    spread("api", API, 1);
+    upAny("api", API, 1);
     install("client", CLIENT, "e");
     passes(choose(new WiringChoice.Pin("e", "api", "a", "api", null), ASKED));
     passes(choose(new WiringChoice.GiveSeat("main-api", "a", "api"), ASKED));
@@ -117,7 +117,7 @@ class MovedWiringTest extends PlacementScenario {
 
   @Test
   void aProviderDoesNotMoveWhereItsConsumerWouldLoseIt() {
-    spread(
+    upAny(
         "api", "x-muster: {provides: {api: {service: web, port: 80, scope: node}}}\n" + web(""), 1);
     install("client", CLIENT, "a");
 
@@ -130,7 +130,7 @@ class MovedWiringTest extends PlacementScenario {
 
   @Test
   void aProviderWaitsForAConsumerThatIsPaused() {
-    spread("api", API, 1);
+    upAny("api", API, 1);
     install("client", CLIENT, "e");
     world.verdict(
         submit(
@@ -152,7 +152,7 @@ class MovedWiringTest extends PlacementScenario {
     install("other", GrantScenario.DB, "b");
     passes(choose(new WiringChoice.Pin("a", "sql", "e", "db", null), ASKED));
     passes(choose(new WiringChoice.Pin("c", "sql", "e", "db", null), ASKED));
-    spread("app", GrantScenario.APP, 1, "a", "b", "c");
+    upAny("app", GrantScenario.APP, 1, "a", "b", "c");
     List<String> url = values("a");
     install("crowd", PLAIN, "c");
     drain("a");
@@ -168,7 +168,7 @@ class MovedWiringTest extends PlacementScenario {
     install("internal", ca("in"), "d");
     install("public", ca("pub"), "b");
     passes(choose(new WiringChoice.Pin("a", "acme-ca", "d", "internal", null), ASKED));
-    spread("app", proxy(), 1, "a", "b");
+    upAny("app", proxy(), 1, "a", "b");
 
     Problem stuck = drain("a").problems().getFirst();
     assertThat(stuck.message()).contains("acme-ca would no longer come from d/internal: b");

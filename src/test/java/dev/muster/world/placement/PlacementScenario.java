@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.muster.compose.Folder;
 import dev.muster.compose.load.LoadedModule;
+import dev.muster.controller.access.callers.ControllerAddresses;
 import dev.muster.controller.nodes.NodeRegistry;
 import dev.muster.controller.placement.DrainAdmin;
+import dev.muster.daemon.server.ControllerAssembly;
 import dev.muster.engine.runtime.ReplicaInstance;
 import dev.muster.engine.runtime.RuntimeObservation;
 import dev.muster.model.NameValidator;
@@ -62,6 +64,16 @@ public abstract class PlacementScenario extends WiringScenario {
 
   protected ChangeResult submitAny(
       String module, String compose, int count, DryRunAndOverrides consent, String... among) {
+    return submit(module, compose, count, false, consent, among);
+  }
+
+  ChangeResult submit(
+      String module,
+      String compose,
+      Integer count,
+      boolean spread,
+      DryRunAndOverrides consent,
+      String... among) {
     LoadedModule loaded = new Folder(world.root().resolve(module)).compose(compose).load();
     return world
         .controller()
@@ -75,6 +87,7 @@ public abstract class PlacementScenario extends WiringScenario {
                 "a",
                 List.of(among),
                 count,
+                spread,
                 false,
                 false,
                 false,
@@ -83,7 +96,7 @@ public abstract class PlacementScenario extends WiringScenario {
                 consent));
   }
 
-  protected void spread(String module, String compose, int count, String... among) {
+  protected void upAny(String module, String compose, int count, String... among) {
     passes(submitAny(module, compose, count, ASKED, among));
   }
 
@@ -157,5 +170,18 @@ public abstract class PlacementScenario extends WiringScenario {
         "V: 1",
         "deploy: {resources: {reservations: {" + reservations + "}}}",
         String.join("\n", keys));
+  }
+
+  void remove(String node) {
+    cutOff(node);
+    ControllerAssembly.access(
+            world.store(),
+            world.controller(),
+            ControllerAddresses.NONE,
+            null,
+            () -> world.now().wall())
+        .nodes()
+        .remove(node, new MeshAdminRequest.RemoveNode(true, false));
+    world.pass(seconds(2));
   }
 }

@@ -27,10 +27,10 @@ class PlacementTest extends PlacementScenario {
   @Test
   void modulesGoToTheEmptiestNodesAndADryRunSaysWhich() {
     install("named", PLAIN, "a");
-    spread("one", PLAIN, 2);
+    upAny("one", PLAIN, 2);
     ChangeResult plan =
         submitAny("two", PLAIN, 3, new DryRunAndOverrides(true, false, false, false, null));
-    spread("two", PLAIN, 3);
+    upAny("two", PLAIN, 3);
 
     assertThat(runsOn("one")).containsExactly("b", "c");
     assertThat(runsOn("two"))
@@ -40,27 +40,27 @@ class PlacementTest extends PlacementScenario {
 
   @Test
   void nothingMovesWithoutNeed() {
-    spread("app", PLAIN, 2);
+    upAny("app", PLAIN, 2);
     install("crowd", PLAIN, "a", "b");
 
     assertThat(submitAny("app", PLAIN, 2, ASKED).outcome()).isEqualTo(ChangeOutcome.UNCHANGED);
     install("app", web("V: 2"));
     assertThat(runsOn("app")).containsExactly("a", "b");
-    spread("app", web("V: 2"), 3);
+    upAny("app", web("V: 2"), 3);
     assertThat(runsOn("app")).containsExactly("a", "b", "c");
-    spread("app", web("V: 2"), 2);
+    upAny("app", web("V: 2"), 2);
     assertThat(runsOn("app")).as("the fullest node is given up").containsExactly("a", "c");
   }
 
   @Test
   void labelsCountWhenAnyIsTypedAndNotWhenTheyChange() {
     label("role", "web", "c", "d", "e");
-    spread("app", PLAIN, 2, "role=web");
+    upAny("app", PLAIN, 2, "role=web");
     label("role", "db", "c");
     install("app", web("V: 2"));
     assertThat(runsOn("app")).containsExactly("c", "d");
 
-    spread("app", web("V: 2"), 2, "role=web");
+    upAny("app", web("V: 2"), 2, "role=web");
     assertThat(runsOn("app")).containsExactly("d", "e");
     assertThat(submitAny("app", web("V: 2"), 2, ASKED).warnings())
         .extracting(Problem::message)
@@ -110,12 +110,12 @@ class PlacementTest extends PlacementScenario {
         .contains("no room for 3 CPUs: a (1 CPU unreserved)");
     passes(first);
     passes(operate("one", new ModuleOperation.Down(false), ASKED));
-    spread("two", half, 1, "a");
+    upAny("two", half, 1, "a");
   }
 
   @Test
   void aModuleThatOutgrowsItsNodeMovesButNotOneThatOthersCrowd() {
-    spread("app", reserving("memory: 3g"), 1);
+    upAny("app", reserving("memory: 3g"), 1);
     ChangeResult crowding = submit("big", reserving("memory: 6g"), ASKED, "a");
     assertThat(crowding.warnings()).extracting(Problem::code).containsExactly("overbooked");
     passes(crowding);
@@ -128,7 +128,7 @@ class PlacementTest extends PlacementScenario {
 
   @Test
   void aReservationOfCpusRestartsNothing() {
-    spread("app", PLAIN, 1);
+    upAny("app", PLAIN, 1);
     docker.journal.clear();
     install("app", reserving("cpus: '2'"));
 
@@ -145,7 +145,7 @@ class PlacementTest extends PlacementScenario {
 
     assertThat(refusal(() -> submitAny("app", ON_8080, 4, ASKED)).hint())
         .startsWith("port 8080 is held by nginx: a, b\n");
-    spread("app", ON_8080, 2);
+    upAny("app", ON_8080, 2);
     assertThat(runsOn("app")).containsExactly("c", "d");
   }
 
@@ -158,7 +158,7 @@ class PlacementTest extends PlacementScenario {
 
     assertThat(refusal(() -> submitAny("app", PLAIN, 3, ASKED)).hint())
         .startsWith("not for this org: 3 nodes\n");
-    spread("app", PLAIN, 1);
+    upAny("app", PLAIN, 1);
     drain("d");
     assertThat(runsOn("app")).containsExactly("e");
   }
@@ -170,7 +170,7 @@ class PlacementTest extends PlacementScenario {
 
     assertThat(refusal(() -> submitAny("app", needy, 3, ASKED)).hint())
         .startsWith("nothing provides logs there: a, b, d\n");
-    spread("app", needy, 2);
+    upAny("app", needy, 2);
     assertThat(runsOn("app")).containsExactly("c", "e");
   }
 
@@ -206,7 +206,7 @@ class PlacementTest extends PlacementScenario {
 
   @Test
   void assignAddsANodeThatStaysAndUnassignLowersTheCount() {
-    spread("app", PLAIN, 2);
+    upAny("app", PLAIN, 2);
     passes(operate("app", new ModuleOperation.Assign("e"), ASKED));
     passes(operate("app", new ModuleOperation.Unassign("a"), ASKED));
     install("app", web("V: 2"));
@@ -219,7 +219,7 @@ class PlacementTest extends PlacementScenario {
 
   @Test
   void onAloneEndsTheChoosingAndSaysSo() {
-    spread("app", PLAIN, 1);
+    upAny("app", PLAIN, 1);
     ChangeResult named = submit("app", PLAIN, ASKED, "a");
     assertThat(named.warnings()).extracting(Problem::code).containsExactly("placement-changed");
     passes(named);
@@ -231,13 +231,13 @@ class PlacementTest extends PlacementScenario {
 
   @Test
   void aFailedUpTakesItsPlacementBackAndARollbackKeepsTodays() {
-    spread("app", PLAIN, 1);
+    upAny("app", PLAIN, 1);
     assertThat(world.verdict(submitAny("app", web("EXIT_AFTER: 1"), 3, ASKED)).state())
         .isEqualTo(DeploymentStage.ROLLED_BACK);
     world.pass(seconds(20));
     assertThat(runsOn("app")).containsExactly("a");
 
-    spread("app", web("V: 2"), 2);
+    upAny("app", web("V: 2"), 2);
     passes(operate("app", new ModuleOperation.Rollback(null), ASKED));
     drain("b");
     assertThat(runsOn("app")).containsExactly("a", "c");

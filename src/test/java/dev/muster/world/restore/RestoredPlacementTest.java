@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 class RestoredPlacementTest extends PlacementScenario {
   @Test
   void aNodeThatHasNotFoundTheRestoredControllerIsNotLost() {
-    spread("app", web("V: one"), 1);
+    upAny("app", web("V: one"), 1);
     List<String> nodes = placed("app");
     Backup backup = Backup.of(world);
     passes(submitAny("app", web("V: two"), 1, ASKED));

@@ -227,6 +227,7 @@ class AdoptionTest extends OrgScenario {
                 false,
                 false,
                 false,
+                false,
                 project,
                 ASKED));
   }

@@ -27,6 +27,7 @@ final class AuditCommandText {
     return words(
         request.storeOnly() ? "module add" : "up",
         request.template().name(),
+        when(request.spread(), "--spread"),
         flags("--on", request.on()),
         when(request.converge(), "--converge"),
         flag("--adopt", request.adopt()),

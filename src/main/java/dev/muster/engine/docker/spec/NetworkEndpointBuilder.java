@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.muster.engine.docker.api.ApiVersion;
 import dev.muster.engine.docker.wire.ContainerDetails;
 import dev.muster.engine.docker.wire.EndpointSettings;
-import dev.muster.model.plan.ServiceNames;
+import dev.muster.model.network.ServiceNames;
+import dev.muster.model.plan.ServiceNaming;
 import dev.muster.model.spec.NetworkAttachment;
 import dev.muster.model.spec.ReplicaSpec;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +36,9 @@ public final class NetworkEndpointBuilder {
         .filter(joined ->
             !NAMELESS.contains(joined.getKey())
                 && !joined.getValue().aliases().contains(service)
-                && !joined.getValue().aliases().contains(ServiceNames.tasks(service)))
+                && Collections.disjoint(
+                    joined.getValue().aliases(),
+                    List.of(ServiceNames.tasks(service), ServiceNames.localTasks(service))))
         .map(Map.Entry::getKey)
         .toList();
   }
@@ -91,9 +95,13 @@ public final class NetworkEndpointBuilder {
     List<String> links = new ArrayList<>(named ? plan.peers().namedLinks() : List.of());
     List<String> served =
         plan.names().networks().contains(network)
-            ? ServiceNames.of(plan.service()).names().getOrDefault(network, List.of())
+            ? ServiceNaming.of(plan.service()).names().getOrDefault(network, List.of())
             : List.of();
-    String tasks = ServiceNames.tasks(plan.service().name());
+    boolean spread = plan.service().role() != null && plan.names().resolver() != null;
+    String tasks =
+        spread
+            ? ServiceNames.localTasks(plan.service().name())
+            : ServiceNames.tasks(plan.service().name());
     if (named && plan.isReplica() && (!plan.launch().unnamed() || !served.isEmpty())) {
       aliases.add(plan.service().name());
       aliases.addAll(attachment.aliases());
@@ -103,7 +111,9 @@ public final class NetworkEndpointBuilder {
       }
     }
     // Its own names still list the replicas, since it may listen on one, or find its peers by it.
-    served.forEach(name -> links.add(tasks + ":" + name));
+    if (!ServiceNaming.of(plan.service()).listed()) {
+      served.forEach(name -> links.add(tasks + ":" + name));
+    }
     Map<String, String> options = new TreeMap<>(attachment.driverOpts());
     if (attachment.interfaceName() != null) {
       options.put(INTERFACE_NAME, attachment.interfaceName());

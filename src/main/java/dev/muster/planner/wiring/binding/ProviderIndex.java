@@ -110,7 +110,7 @@ public final class ProviderIndex {
           requireNonNull(party.declared().provides().get(from.provision()));
       if (!party.module().equals(from.except())
           && (offer.shared() || party.module().org().equals(from.org()))) {
-        for (String node : party.nodes()) {
+        for (String node : party.nodesProviding(from.provision())) {
           Provider provider = new Provider(node, party.module());
           byNode.computeIfAbsent(node, _ -> new ArrayList<>()).add(provider);
           if (!offer.nodeOnly()) {

@@ -20,6 +20,7 @@ import dev.muster.model.state.LastReport;
 import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.NodeStatesSnapshot;
 import dev.muster.model.wiring.Provider;
+import dev.muster.model.wiring.ProviderLink;
 import dev.muster.model.wiring.Provision;
 import dev.muster.model.wiring.RoutedPort;
 import dev.muster.model.wiring.WiredModule;
@@ -182,7 +183,11 @@ public final class ConsumerValuesPlanner {
     if (served.entrySet().stream()
         .flatMap(
             each -> Stream.ofNullable(each.getValue().wired().on(each.getKey()).get(provision)))
-        .noneMatch(link -> link.provider().equals(provider))) {
+        .map(ProviderLink::provider)
+        .distinct()
+        .noneMatch(bound ->
+            bound.module().equals(provider.module())
+                && LastDeployedProvision.sitesOf(bound, provision, meshView).contains(provider))) {
       return entries;
     }
     ModulePlanningContext context = meshView.of(consumer).context();

@@ -56,19 +56,14 @@ public final class PortAccessAndValuesPlanner {
         wired
             .links()
             .forEach((from, links) -> {
-              for (ProviderLink link : links.values()) {
+              links.forEach((provision, link) -> {
                 ProviderLink.Dial dial = link.dial();
                 if (dial != null) {
-                  open(
-                      openings,
-                      fleet,
-                      link.provider(),
-                      dial.service(),
-                      dial.target(),
-                      dial.reach(),
-                      from);
+                  for (Provider site : TrafficPlanner.dialled(link, provision, meshView)) {
+                    open(openings, fleet, site, dial.service(), dial.target(), dial.reach(), from);
+                  }
                 }
-              }
+              });
             });
       }
       ConsumerValuesPlanner.versions(state)

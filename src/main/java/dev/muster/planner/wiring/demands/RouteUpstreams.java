@@ -146,6 +146,8 @@ record RouteUpstreams(OtherModulesLookup meshView, NodeStatesSnapshot fleet) {
         .filter(provider ->
             fleet.nodes().containsKey(provider.node())
                 && meshView.topology().module(provider.module()).isPresent())
+        .distinct()
+        .flatMap(provider -> LastDeployedProvision.sitesOf(provider, provision, meshView).stream())
         .distinct();
   }
 

@@ -35,10 +35,15 @@ public record TrafficCheck(List<Problem> failures, List<Problem> waits) {
   /** The refusals, and the state of each tunnel. */
   public static TrafficCheck of(ModulePlanningContext context, DeploymentInputs inputs) {
     TrafficCheck check = new TrafficCheck(new ArrayList<>(), new ArrayList<>());
-    if (inputs.wired().all().findAny().isPresent()) {
+    if (inputs.wired().all().findAny().isPresent() || inputs.layout() != null) {
       WiredTraffic traffic = TrafficPlanner.of(context, inputs);
       check.failures.addAll(refusals(context, traffic));
-      traffic.flows().forEach(wanted -> check.judge(context, wanted.flow()));
+      traffic.flows().stream()
+          .filter(
+              wanted -> wanted.site() == null || !context.fleet().node(wanted.flow().to()).isAway())
+          .filter(
+              wanted -> !wanted.flow().isWithinModule() || isNeeded(wanted.flow(), context, inputs))
+          .forEach(wanted -> check.judge(context, wanted.flow()));
     }
     return new TrafficCheck(
         check.failures.stream().distinct().toList(), check.waits.stream().distinct().toList());
@@ -58,7 +63,8 @@ public record TrafficCheck(List<Problem> failures, List<Problem> waits) {
       Flow anywhere =
           new Flow(
               flow.caller(), flow.from(), flow.callee(), "", flow.service(), flow.port(), false);
-      String other = flow.routed() ? null : providers.put(anywhere, flow.to());
+      String other =
+          flow.routed() || wanted.site() != null ? null : providers.put(anywhere, flow.to());
       if (other != null) {
         refusals.add(
             Problem.of(
@@ -69,6 +75,14 @@ public record TrafficCheck(List<Problem> failures, List<Problem> waits) {
       }
     }
     return refusals;
+  }
+
+  /** A node that only passes ports on may be one that is drained, and about to be switched off. */
+  private static boolean isNeeded(
+      Flow flow, ModulePlanningContext context, DeploymentInputs inputs) {
+    return inputs.placement().includes(flow.from())
+        && !context.fleet().node(flow.from()).node().draining()
+        && !context.fleet().node(flow.to()).node().draining();
   }
 
   private static Problem inClear(Flow flow, NetworkMembers members, String org) {

@@ -1,5 +1,7 @@
 package dev.muster.planner.wiring.demands;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.muster.model.ModuleId;
 import dev.muster.model.access.HostPort;
 import dev.muster.model.network.Flow;
@@ -9,9 +11,11 @@ import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.DeploymentStage;
 import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.NodeStatesSnapshot;
+import dev.muster.model.wiring.Provider;
 import dev.muster.model.wiring.ProviderLink;
 import dev.muster.model.wiring.ResolvedWiring;
 import dev.muster.planner.network.WiredTraffic;
+import dev.muster.planner.wiring.links.LastDeployedProvision;
 import dev.muster.planner.wiring.links.LinksInUse;
 import dev.muster.planner.workload.ModulePlanningContext;
 import dev.muster.planner.workload.OtherModulesLookup;
@@ -46,11 +50,13 @@ public final class TrafficPlanner {
     TrafficPlanner planner = new TrafficPlanner(context.meshView(), context.fleet());
     planner.addLinks(context.module(), inputs.wired(), false, PlannedFlow.State.IN_USE);
     planner.upstreams.of(context, inputs).forEach(planner::add);
+    SpreadTraffic.of(context, List.of(inputs), List.of(inputs)).forEach(planner::want);
     return planner.result();
   }
 
   private void add(OtherModulesLookup.Neighbour module) {
     ModuleState state = module.state();
+    SpreadTraffic.of(module.context(), state).forEach(this::want);
     List<DeploymentInputs> versions = ConsumerValuesPlanner.versions(state).toList();
     boolean onHost = versions.stream().anyMatch(inputs -> runsOnHost(module.context(), inputs));
     // A deployment's providers take over once it rolls: by then their nodes are known to answer.
@@ -81,21 +87,34 @@ public final class TrafficPlanner {
       ModuleId caller, ResolvedWiring wired, boolean onHost, PlannedFlow.State state) {
     wired
         .links()
-        .forEach((from, links) -> {
-          for (ProviderLink link : links.values()) {
-            ProviderLink.Dial dial = link.dial();
-            if (dial != null) {
-              Flow flow = dial.flow(caller, from, link.provider());
-              if (dial.reach() == PortReachability.PRIVATE) {
-                want(new WiredTraffic.Wanted(flow, onHost, state));
-              } else {
+        .forEach((from, links) ->
+            links.forEach((provision, link) -> {
+              ProviderLink.Dial dial = link.dial();
+              if (dial != null && dial.reach() == PortReachability.PRIVATE) {
+                List<Provider> sites = dialled(link, provision, meshView);
+                sites.forEach(site ->
+                    want(
+                        new WiredTraffic.Wanted(
+                            dial.flow(caller, from, site),
+                            onHost,
+                            state,
+                            sites.size() > 1 ? SpreadTraffic.site(dial.service()) : null)));
+              } else if (dial != null) {
                 direct.add(
                     new WiredTraffic.Direct(
-                        flow, dial.host() == null ? null : new HostPort(dial.host(), dial.port())));
+                        dial.flow(caller, from, link.provider()),
+                        dial.host() == null ? null : new HostPort(dial.host(), dial.port())));
               }
-            }
-          }
-        });
+            }));
+  }
+
+  /**
+   * The nodes that a link's address leads to. On the private network, all of a spread provider's.
+   */
+  static List<Provider> dialled(ProviderLink link, String provision, OtherModulesLookup meshView) {
+    return requireNonNull(link.dial()).reach() == PortReachability.PRIVATE
+        ? LastDeployedProvision.sitesOf(link.provider(), provision, meshView)
+        : List.of(link.provider());
   }
 
   private void add(RouteUpstreams.Route route) {
@@ -106,7 +125,8 @@ public final class TrafficPlanner {
               route.flow(),
               ConsumerValuesPlanner.versions(proxy.state())
                   .anyMatch(inputs -> runsOnHost(proxy.context(), inputs)),
-              PlannedFlow.State.IN_USE));
+              PlannedFlow.State.IN_USE,
+              null));
     } else {
       direct.add(new WiredTraffic.Direct(route.flow(), upstreams.address(route).orElse(null)));
     }

@@ -1,6 +1,8 @@
 package dev.muster.planner.wiring.demands;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.HOST_TAKEN;
+import static dev.muster.model.ProblemCode.NO_EFFECT;
 
 import dev.muster.model.ModuleId;
 import dev.muster.model.Problem;
@@ -115,7 +117,7 @@ public final class WithValuesValidator {
         .topology()
         .module(provider.module())
         .filter(party ->
-            party.nodes().contains(provider.node())
+            party.nodesProviding(provision).contains(provider.node())
                 && party.declared().provides().containsKey(provision))
         .isPresent();
   }

@@ -120,7 +120,12 @@ public final class BindingLinkBuilder {
       int deployment) {
     List<RequestedChange> relinking =
         changes.stream().filter(ChangePlanningRule.RELINKS::isOn).toList();
-    if (relinking.isEmpty()) {
+    // Under --spread, `scale` can add nodes.
+    boolean grows =
+        inputs.layout() != null
+            && ChangePlanningRule.RESCHEDULES.isOnAny(changes)
+            && !inputs.wired().links().keySet().containsAll(inputs.placement().nodes());
+    if (relinking.isEmpty() && !grows) {
       return new Linked(inputs, List.of(), List.of(), "");
     }
     Linked linked = link(context, inForce, inputs, deployment);
@@ -148,7 +153,8 @@ public final class BindingLinkBuilder {
         installation.id(),
         inputs.placement().nodes(),
         template.declared(),
-        unsupplied);
+        unsupplied,
+        inputs.layout() == null ? null : inputs.layout().providers());
   }
 
   private Linked link() {

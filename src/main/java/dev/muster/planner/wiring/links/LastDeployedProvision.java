@@ -1,6 +1,8 @@
 package dev.muster.planner.wiring.links;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.PROVIDER_DEPLOYING;
+import static dev.muster.model.ProblemCode.PROVIDER_NOT_READY;
 
 import dev.muster.model.Problem;
 import dev.muster.model.ProblemException;
@@ -14,10 +16,12 @@ import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.DeploymentProgressState;
 import dev.muster.model.state.DeploymentStage;
 import dev.muster.model.state.NodeState;
+import dev.muster.model.wiring.DeclaredWiringAndSettings;
 import dev.muster.model.wiring.Provider;
 import dev.muster.model.wiring.Provision;
 import dev.muster.planner.workload.InputsUpdater;
 import dev.muster.planner.workload.OtherModulesLookup;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -60,6 +64,47 @@ public final class LastDeployedProvision {
       throw Problem.of(PROVIDER_NOT_READY, message).exception();
     }
     return expected;
+  }
+
+  /** Whether it is one of a spread module's nodes, which together are one provider. */
+  public boolean isSpread() {
+    return passedInputs().layout() != null
+        && !Optional.ofNullable(
+                module.context().renderer().declared(passedInputs()).provides().get(provision))
+            .map(DeclaredWiringAndSettings.Offer::nodeOnly)
+            .orElse(true);
+  }
+
+  /** This provider, and the other nodes that serve its consumers. */
+  public List<Provider> sites() {
+    if (passed == null || passed.service() == null || !isSpread()) {
+      return List.of(provider);
+    }
+    Collection<String> nodes =
+        module
+            .state()
+            .active()
+            .filter(LastDeployedProvision::isProven)
+            .map(each -> each.started().inputs())
+            .orElse(passedInputs())
+            .placement()
+            .sitesOf(passed.service());
+    return Stream.concat(
+            Stream.of(provider), nodes.stream().map(each -> new Provider(each, provider.module())))
+        .distinct()
+        .toList();
+  }
+
+  /** The same for a link, whose provider may be gone. */
+  public static List<Provider> sitesOf(
+      Provider provider, String provision, OtherModulesLookup meshView) {
+    return meshView
+            .topology()
+            .module(provider.module())
+            .filter(party -> party.providers() != null)
+            .isEmpty()
+        ? List.of(provider)
+        : new LastDeployedProvision(provider, provision, meshView).sites();
   }
 
   /** What the facts of {@link #expected} are made from. */
@@ -125,7 +170,9 @@ public final class LastDeployedProvision {
 
   /** Whether the provider is leaving the node or has left. It may come back without its data. */
   public boolean isLeaving() {
-    return !InputsUpdater.projected(module.state()).placement().includes(provider.node());
+    return !InputsUpdater.projected(module.state())
+        .placement()
+        .provides(provision, provider.node());
   }
 
   /** Why the provider's facts cannot be used yet. */
@@ -248,6 +295,8 @@ public final class LastDeployedProvision {
     return active != null
             && isProven(active)
             && active.started().inputs().placement().includes(provider.node())
+            && (active.started().inputs().layout() == null
+                || providedBy(active.started().inputs()) != null)
         ? active.started().inputs()
         : last;
   }
@@ -259,8 +308,14 @@ public final class LastDeployedProvision {
 
   private @Nullable Provision providedBy(DeploymentInputs inputs) {
     try {
-      return inputs.placement().includes(provider.node())
-          ? module.context().renderer().terms(inputs, provider.node()).provides().get(provision)
+      Provision provided =
+          inputs.placement().includes(provider.node())
+              ? module.context().renderer().terms(inputs, provider.node()).provides().get(provision)
+              : null;
+      return provided == null
+              || provided.service() == null
+              || inputs.placement().has(provided.service(), provider.node())
+          ? provided
           : null;
     } catch (ProblemException e) {
       // A provider that cannot be rendered offers nothing, and must not break others' wiring.

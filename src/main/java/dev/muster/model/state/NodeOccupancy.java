@@ -1,9 +1,7 @@
-package dev.muster.planner.placement;
+package dev.muster.model.state;
 
 import dev.muster.model.Problem;
 import dev.muster.model.spec.CpuAndMemory;
-import dev.muster.model.state.NodeLoad;
-import dev.muster.model.state.PortOrNameClaim;
 import java.util.List;
 import java.util.SortedMap;
 
@@ -20,7 +18,11 @@ public record NodeOccupancy(
     SortedMap<String, NodeLoad> others,
     SortedMap<String, CpuAndMemory> own,
     SortedMap<String, Problem> objections) {
-  NodeLoad on(String node) {
+  public NodeOccupancy objecting(SortedMap<String, Problem> found) {
+    return new NodeOccupancy(claims, others, own, found);
+  }
+
+  public NodeLoad on(String node) {
     return others.getOrDefault(node, NodeLoad.NONE);
   }
 }

@@ -1,0 +1,57 @@
+package dev.muster.engine.network;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.muster.model.network.Flow;
+import dev.muster.model.network.PlannedFlow;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Keeps a spread service's published ports answering on a node that has no replica for them. A
+ * connection goes through the tunnel to the same port of a node that has.
+ *
+ * @param passages those of the ports that are passed on just now
+ * @param all a match for each port that may be
+ */
+record PortForwards(List<Passage> passages, List<String> all) {
+  static PortForwards of(SpreadRoutes routes, List<LocalModule> modules) {
+    PortForwards forwards = new PortForwards(new ArrayList<>(), new ArrayList<>());
+    routes.plan().flows().stream()
+        .filter(each ->
+            each.flow().isWithinModule()
+                && each.flow().from().equals(routes.node())
+                && each.onHost())
+        .collect(
+            Collectors.groupingBy(
+                each -> List.of(each.flow().callee(), each.flow().service()),
+                LinkedHashMap::new,
+                Collectors.toList()))
+        .values()
+        .forEach(flows -> {
+          Flow flow = flows.getFirst().flow();
+          List<String> targets =
+              routes.remote(flows, LocalModule.serviceOf(modules, flow)).stream()
+                  .flatMap(each -> routes.plan().peer(each.flow().to()).stream())
+                  .map(peer -> peer.addresses().host())
+                  .toList();
+          for (String port : flows.stream().flatMap(PortForwards::ports).distinct().toList()) {
+            String match = "meta nfproto ipv4 fib daddr type local " + port;
+            forwards.all.add(match);
+            if (!targets.isEmpty()) {
+              forwards.passages.add(new Passage(match, "", targets, 0, false));
+            }
+          }
+        });
+    return forwards;
+  }
+
+  /** A match for each port that the flow's caller passes on. */
+  static Stream<String> ports(PlannedFlow flow) {
+    return requireNonNull(flow.site()).published().stream()
+        .map(port -> port.replaceFirst("(.*)/(.*)", "$2 dport $1"));
+  }
+}

@@ -1,0 +1,189 @@
+package dev.muster.planner.placement;
+
+import dev.muster.model.spec.CpuAndMemory;
+import dev.muster.model.spec.ServiceSpec;
+import dev.muster.model.state.Node;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
+
+/** Places the replicas of one group: first with its data, then where they are, then anywhere. */
+final class GroupPlacer {
+  /**
+   * What is fixed before the group is placed.
+   *
+   * @param before by node, its replicas until now
+   * @param anchors the nodes that it cannot leave
+   * @param closed the nodes that get no replica of it, with the reason
+   * @param oneNode whether all its replicas go to the same node
+   * @param sticky whether replicas stay where they are, even if another node is emptier
+   */
+  record Terms(
+      SortedMap<String, Integer> before,
+      SortedSet<String> anchors,
+      Function<String, Optional<UnfitReason>> closed,
+      boolean oneNode,
+      boolean sticky) {}
+
+  private final ServiceGroup group;
+  private final Terms terms;
+  private final SpreadNodeFilter filter;
+  private final ToIntFunction<ServiceSpec> wanted;
+  private final List<ReplicaBalancer.Candidate> ranked = new ArrayList<>();
+  private final SortedMap<String, Integer> units = new TreeMap<>();
+  private final SortedMap<String, UnfitReason> unfit = new TreeMap<>();
+  private int placed;
+
+  /** {@code nodes} are in the order of preference. */
+  GroupPlacer(
+      ServiceGroup group,
+      Terms terms,
+      SpreadNodeFilter filter,
+      ToIntFunction<ServiceSpec> wanted,
+      List<Node> nodes) {
+    this.group = group;
+    this.terms = terms;
+    this.filter = filter;
+    this.wanted = wanted;
+    List<String> labels =
+        group.first().rules().preferences().stream()
+            .map(each -> NodeConstraint.labelOf(each, group.first().name()))
+            .toList();
+    for (Node node : nodes) {
+      ranked.add(
+          new ReplicaBalancer.Candidate(
+              node.name(),
+              labels.stream().map(label -> node.labels().getOrDefault(label, "")).toList(),
+              0,
+              ranked.size()));
+    }
+  }
+
+  /** Returns how many replicas found no node. */
+  int place() {
+    if (group.isGlobal()) {
+      return placeEverywhere();
+    }
+    int total = isWhole() ? 1 : wanted.applyAsInt(group.first());
+    if (!terms.anchors().isEmpty()) {
+      fill(
+          total,
+          node ->
+              terms.anchors().contains(node) && count(node) < Math.max(1, had(node)) && take(node));
+    }
+    if (terms.sticky()) {
+      fill(total, node -> count(node) < had(node) && tryNode(node));
+    }
+    fill(total, this::tryNode);
+    return (total - placed) * (isWhole() ? Math.max(1, wanted.applyAsInt(group.first())) : 1);
+  }
+
+  /** Leaves the replicas that found no other node where they are. Returns those nodes. */
+  SortedSet<String> keepTheRest() {
+    SortedSet<String> kept = new TreeSet<>();
+    if (!group.isGlobal()) {
+      fill(
+          isWhole() ? 1 : wanted.applyAsInt(group.first()),
+          node -> count(node) < had(node) && take(node) && (kept.add(node) || true));
+    }
+    return kept;
+  }
+
+  /** By node. */
+  SortedMap<String, Integer> replicasOf(ServiceSpec service) {
+    SortedMap<String, Integer> counts = new TreeMap<>(units);
+    counts.replaceAll((_, count) -> count * perUnit(service));
+    return counts;
+  }
+
+  UnfitNodeSummary unfitNodes() {
+    UnfitNodeSummary summary = filter.nodes().newUnfitNodes();
+    unfit.forEach(summary::add);
+    return summary;
+  }
+
+  /** A node that is away or draining gets its replica when that ends. */
+  private int placeEverywhere() {
+    int lacking = 0;
+    for (ReplicaBalancer.Candidate candidate : ranked) {
+      String node = candidate.node();
+      boolean taken = terms.anchors().contains(node) ? take(node) : tryNode(node);
+      if (!taken
+          && filter.ofRules(group, node).isEmpty()
+          && NodeRanker.ofState(filter.nodes().allowed().node(node)).isEmpty()) {
+        lacking++;
+      }
+    }
+    return placed == 0 ? Math.max(1, lacking) : lacking;
+  }
+
+  private void fill(int total, Predicate<String> takes) {
+    if (placed < total) {
+      ReplicaBalancer balancer =
+          new ReplicaBalancer(
+              ranked.stream()
+                  .map(each ->
+                      new ReplicaBalancer.Candidate(
+                          each.node(), each.groups(), count(each.node()), each.rank()))
+                  .toList());
+      for (boolean room = true; room && placed < total; ) {
+        room = balancer.offer(takes);
+      }
+    }
+  }
+
+  private boolean tryNode(String node) {
+    int has = count(node);
+    Optional<UnfitReason> reason =
+        (has > 0
+                ? Optional.<UnfitReason>empty()
+                : filter.ofRules(group, node).or(() -> filter.ofAnyReplica(group, node)))
+            .or(() -> terms.closed().apply(node))
+            .or(() -> has < had(node) ? Optional.empty() : filter.ofNewReplica(group, node))
+            .or(() ->
+                group.services().stream()
+                    .flatMap(each ->
+                        filter.ofRoom(each, node, has * perUnit(each), perUnit(each)).stream())
+                    .findFirst())
+            .or(() ->
+                filter.ofReservations(
+                    group.services().stream()
+                        .map(each -> ResourceReservations.of(each, perUnit(each)))
+                        .reduce(CpuAndMemory.NONE, CpuAndMemory::plus),
+                    node));
+    reason.ifPresent(why -> unfit.put(node, why));
+    return reason.isEmpty() && take(node);
+  }
+
+  private boolean take(String node) {
+    units.merge(node, 1, Integer::sum);
+    group.services().forEach(each -> filter.book(each, node, perUnit(each)));
+    placed++;
+    return true;
+  }
+
+  /** Whether the whole group is placed as one unit, and not replica by replica. */
+  private boolean isWhole() {
+    return !group.isGlobal() && (terms.oneNode() || wanted.applyAsInt(group.first()) == 0);
+  }
+
+  private int perUnit(ServiceSpec service) {
+    return isWhole() ? wanted.applyAsInt(service) : 1;
+  }
+
+  private int count(String node) {
+    return units.getOrDefault(node, 0);
+  }
+
+  private int had(String node) {
+    Integer had = terms.before().get(node);
+    return had == null ? 0 : isWhole() ? 1 : had;
+  }
+}

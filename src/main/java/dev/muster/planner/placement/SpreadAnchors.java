@@ -1,0 +1,232 @@
+package dev.muster.planner.placement;
+
+import static dev.muster.model.ProblemCode.DATA_LEFT_BEHIND;
+import static dev.muster.model.ProblemCode.SPLIT_DATA;
+import static dev.muster.model.ProblemCode.STATEFUL;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.muster.model.Problem;
+import dev.muster.model.ProblemException;
+import dev.muster.model.Words;
+import dev.muster.model.result.DryRunAndOverrides;
+import dev.muster.model.spec.ModuleSpec;
+import dev.muster.model.spec.ServiceSpec;
+import dev.muster.model.state.DeploymentInputs;
+import dev.muster.model.state.ModuleState;
+import dev.muster.model.state.NodeState;
+import dev.muster.model.wiring.Provision;
+import dev.muster.planner.workload.InputsUpdater;
+import dev.muster.planner.workload.ModulePlanningContext;
+import dev.muster.planner.workload.NameSetMath;
+import java.util.Collections;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the nodes that a spread module's services cannot leave, and refuses to divide their data.
+ */
+final class SpreadAnchors {
+  /**
+   * What holds one group.
+   *
+   * @param nodes those that it cannot leave, with the reason
+   * @param left those whose data the operator gives up
+   * @param stale those that have an old copy of its data
+   * @param oneNode whether all its replicas go to the same node
+   */
+  record Found(
+      SortedMap<String, Problem> nodes, Set<String> left, Set<String> stale, boolean oneNode) {}
+
+  private final ModuleState state;
+  private final ModulePlanningContext context;
+  private final DeploymentInputs inputs;
+  private final SpreadNodeFilter filter;
+  private final @Nullable DryRunAndOverrides consent;
+  private final ModuleSpec spec;
+
+  SpreadAnchors(
+      ModuleState state,
+      ModulePlanningContext context,
+      DeploymentInputs inputs,
+      SpreadNodeFilter filter,
+      SpreadScheduler.Request request) {
+    this.state = state;
+    this.context = context;
+    this.inputs = inputs;
+    this.filter = filter;
+    this.consent = request.consent();
+    spec = context.renderer().spec(inputs);
+  }
+
+  Found of(ServiceGroup group, SortedMap<String, Integer> before) {
+    String who = Words.some(group.names());
+    SortedMap<String, String> copies =
+        new ServiceDataFinder(state, context.fleet()).of(group, spec);
+    SortedMap<String, String> homes = new TreeMap<>(copies);
+    // Where it is placed has the data in use. Any other copy is from before.
+    if (group.isGlobal()
+        || !Collections.disjoint(before.keySet(), homes.keySet())
+        || isOnItsWay(group, before)) {
+      homes.keySet().retainAll(before.keySet());
+    }
+    Set<String> left = new TreeSet<>();
+    homes.forEach((node, what) -> {
+      Optional<UnfitReason> unfit =
+          consent == null
+              ? Optional.empty()
+              : filter.ofRules(group, node).or(() -> filter.ofAnyReplica(group, node));
+      NodeState known = context.fleet().node(node);
+      if (mayLeaveData() && (unfit.isPresent() || known.isAway() || known.node().draining())) {
+        left.add(node);
+      } else if (unfit.isPresent()) {
+        throw ProblemException.of(
+            Stream.concat(
+                    Stream.of(
+                        dataRefusal(
+                            who
+                                + " has data on "
+                                + node
+                                + " ("
+                                + what
+                                + "), which is ruled out: "
+                                + unfit.get().reason(),
+                            "Make that node fit, or go on without the data.")),
+                    Stream.ofNullable(unfit.get().cause()))
+                .toList());
+      }
+    });
+    homes.keySet().removeAll(left);
+    boolean oneNode = isOnOneNode(group, before, homes);
+    int room =
+        group.isGlobal()
+            ? homes.size()
+            : oneNode ? 1 : Math.max(1, inputs.controls().replicasOf(group.first()));
+    if (homes.size() > room && (oneNode || !wasSpread()) && consent != null && !mayLeaveData()) {
+      throw dataRefusal(
+              who
+                  + " has data on each of "
+                  + Words.some(homes.keySet())
+                  + ", and would go on with only "
+                  + (room == 1 ? "one" : room),
+              "Choose the node with a constraint, and go on without the rest.")
+          .exception();
+    }
+    SortedMap<String, Problem> anchors = new TreeMap<>();
+    homes.forEach((node, what) ->
+        anchors.put(
+            node,
+            Problem.of(STATEFUL, who + " has data there (" + what + ")")
+                .withHint("`muster up --leave-data` on its folder moves it without that.")));
+    if (consent == null) {
+      boundTo(group, before.keySet()).forEach(anchors::putIfAbsent);
+    }
+    return new Found(
+        anchors,
+        left,
+        oneNode
+            ? NameSetMath.minus(copies.keySet(), NameSetMath.plus(homes.keySet(), before.keySet()))
+            : Collections.emptySet(),
+        oneNode);
+  }
+
+  boolean mayLeaveData() {
+    return consent != null && consent.leavesDataBehind();
+  }
+
+  Problem dataRefusal(String message, String hint) {
+    return Problem.of(DATA_LEFT_BEHIND, message)
+        .withHint(hint + " That takes `muster up --leave-data`.")
+        .withFixes(consent == null ? new String[0] : consent.retry("--leave-data"));
+  }
+
+  /** Whether the operator has sent the group to a node that has yet to get it. */
+  private boolean isOnItsWay(ServiceGroup group, SortedMap<String, Integer> before) {
+    return !before.isEmpty()
+        && !inputs.placement().isNowhere()
+        && before.keySet().stream()
+            .map(state.assignments()::get)
+            .noneMatch(
+                each -> each != null && each.order().services().containsKey(group.first().name()));
+  }
+
+  private boolean wasSpread() {
+    return InputsUpdater.projected(state).layout() != null;
+  }
+
+  /** Replicas share one copy of a volume only on one node, so the file has to say which. */
+  private boolean isOnOneNode(
+      ServiceGroup group, SortedMap<String, Integer> before, SortedMap<String, String> homes) {
+    if (group.isGlobal()) {
+      return false;
+    }
+    ServiceSpec several =
+        group.services().stream()
+            .filter(each ->
+                inputs.controls().replicasOf(each) > 1
+                    && !ServiceGroup.singleCopies(each, spec).isEmpty())
+            .findFirst()
+            .orElse(null);
+    if (several == null) {
+      return group.isTied() || !ServiceGroup.singleCopies(group.first(), spec).isEmpty();
+    }
+    if (wasSpread() && requireNonNull(inputs.layout()).total(several.name()) > 1) {
+      return group.isTied() || before.size() <= 1;
+    }
+    if (filter.nodes().allowed().nodes().keySet().stream()
+            .filter(node -> filter.ofRules(group, node).isEmpty())
+            .limit(2)
+            .count()
+        < 2) {
+      return true;
+    }
+    if (!group.isTied() && consent != null && consent.allows(SPLIT_DATA)) {
+      return false;
+    }
+    Problem refusal =
+        Problem.of(
+                SPLIT_DATA,
+                "%s has %d replicas, and on each node they would get a copy of their own of %s"
+                    .formatted(
+                        several.name(),
+                        inputs.controls().replicasOf(several),
+                        ServiceGroup.singleCopies(several, spec).getFirst()))
+            .withHint(
+                "To share one copy, keep them on one node with the constraint `node.hostname == %s`, or use a volume on NFS. For one copy on each node, say `mode: global`."
+                    .formatted(homes.isEmpty() ? "NODE" : homes.firstKey()))
+            .withKey("services." + several.name() + ".volumes");
+    throw (consent == null || group.isTied() ? refusal : consent.offer(refusal)).exception();
+  }
+
+  /** A provider stays where a pin or a seat names it, and where it has made its grants. */
+  private SortedMap<String, Problem> boundTo(ServiceGroup group, Set<String> nodes) {
+    SortedMap<String, Problem> bound = new TreeMap<>();
+    requireNonNull(inputs.layout())
+        .providers()
+        .forEach((provision, at) ->
+            at.stream()
+                .filter(nodes::contains)
+                .forEach(node -> {
+                  Provision provided =
+                      context.renderer().terms(inputs, node).provides().get(provision);
+                  if (provided != null
+                      && group.names().contains(requireNonNullElse(provided.service(), ""))) {
+                    new WiringConstraints(context, inputs)
+                        .naming(node)
+                        .or(() ->
+                            Optional.of(
+                                    Problem.of(
+                                        STATEFUL,
+                                        provided.service() + " has made its grants there"))
+                                .filter(_ -> !provided.grant().isEmpty()))
+                        .ifPresent(why -> bound.put(node, why));
+                  }
+                }));
+    return bound;
+  }
+}
