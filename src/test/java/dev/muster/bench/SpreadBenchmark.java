@@ -1,17 +1,9 @@
 package dev.muster.bench;
 
 import dev.muster.compose.Folder;
-import dev.muster.model.plan.PlanPosition;
-import dev.muster.model.report.MessageSequenceStamp;
-import dev.muster.model.report.NodeCapabilities;
-import dev.muster.model.report.NodeReport;
-import dev.muster.model.spec.CpuAndMemory;
 import dev.muster.model.state.DeploymentInputs;
-import dev.muster.model.state.LastReport;
 import dev.muster.model.state.Layout;
 import dev.muster.model.state.ModuleState;
-import dev.muster.model.state.Node;
-import dev.muster.model.state.NodeState;
 import dev.muster.model.state.NodeStatesSnapshot;
 import dev.muster.planner.Planning;
 import dev.muster.planner.placement.SpreadScheduler;
@@ -24,14 +16,10 @@ import dev.muster.testbed.DockerHost;
 import dev.muster.testbed.DockerRelease;
 import dev.muster.testbed.Load;
 import dev.muster.testbed.TestImages;
-import dev.muster.world.fake.FakeNetwork;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -178,37 +166,9 @@ public final class SpreadBenchmark {
                             .mapToObj(index -> service.formatted(index, count))
                             .collect(Collectors.joining("", "services:\n", ""))))
             .spreadAs(Layout.EMPTY);
-    SortedMap<String, NodeState> nodes = new TreeMap<>();
-    for (int index = 0; index < count; index++) {
-      String name = "node" + index;
-      FakeNetwork network = new FakeNetwork(name);
-      NodeCapabilities capacity =
-          new NodeCapabilities(
-              new CpuAndMemory(4_000_000_000L, 8L << 30), List.of(), "linux/amd64", true);
-      NodeReport report =
-          new NodeReport(
-              MessageSequenceStamp.NONE,
-              new PlanPosition(0, 0),
-              null,
-              List.of(),
-              List.of(),
-              List.of(),
-              null,
-              null,
-              capacity,
-              List.of(),
-              List.of(),
-              network.report());
-      nodes.put(
-          name,
-          new NodeState(
-              new Node(name, "", name + ".test", new TreeMap<>(Map.of("zone", "z" + index % 10))),
-              NodeState.Reach.READY,
-              new LastReport(report, null)));
-    }
+    NodeStatesSnapshot fleet = Planning.fleet(count, 10);
     return () -> {
-      ModulePlanningContext context =
-          planning.context(Planning.EMPTY, new NodeStatesSnapshot(nodes));
+      ModulePlanningContext context = planning.context(Planning.EMPTY, fleet);
       Layout layout =
           SpreadScheduler.place(
                   ModuleState.of(Planning.EMPTY),

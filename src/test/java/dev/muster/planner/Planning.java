@@ -8,10 +8,15 @@ import dev.muster.model.Problem;
 import dev.muster.model.access.Org;
 import dev.muster.model.network.MeshNetwork;
 import dev.muster.model.plan.ModuleWorkload;
+import dev.muster.model.plan.PlanPosition;
 import dev.muster.model.plan.ResolvedImage;
+import dev.muster.model.report.MessageSequenceStamp;
+import dev.muster.model.report.NodeCapabilities;
+import dev.muster.model.report.NodeReport;
 import dev.muster.model.secrets.SecretVersionReadiness;
 import dev.muster.model.secrets.SecretVersionRef;
 import dev.muster.model.source.SettingValues;
+import dev.muster.model.spec.CpuAndMemory;
 import dev.muster.model.spec.ImageSource;
 import dev.muster.model.spec.ModuleSpec;
 import dev.muster.model.state.BindFingerprints;
@@ -35,6 +40,7 @@ import dev.muster.planner.network.NetworkMembers;
 import dev.muster.planner.workload.ModulePlanningContext;
 import dev.muster.planner.workload.OtherModulesLookup;
 import dev.muster.planner.workload.VersionAndSecretLookup;
+import dev.muster.world.fake.FakeNetwork;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -105,6 +111,40 @@ public final class Planning implements VersionAndSecretLookup, OtherModulesLooku
         this,
         new DerivedResourceNames("mesh", APP, Map.of()),
         this);
+  }
+
+  /** Members of the private network with 8 GiB each, whose label {@code zone} goes round. */
+  public static NodeStatesSnapshot fleet(int count, int zones) {
+    SortedMap<String, NodeState> nodes = new TreeMap<>();
+    for (int index = 0; index < count; index++) {
+      String name = "node" + index;
+      FakeNetwork network = new FakeNetwork(name);
+      NodeCapabilities capacity =
+          new NodeCapabilities(
+              new CpuAndMemory(4_000_000_000L, 8L << 30), List.of(), "linux/amd64", true);
+      NodeReport report =
+          new NodeReport(
+              MessageSequenceStamp.NONE,
+              new PlanPosition(0, 0),
+              null,
+              List.of(),
+              List.of(),
+              List.of(),
+              null,
+              null,
+              capacity,
+              List.of(),
+              List.of(),
+              network.report());
+      nodes.put(
+          name,
+          new NodeState(
+              new Node(
+                  name, "", name + ".test", new TreeMap<>(Map.of("zone", "z" + index % zones))),
+              NodeState.Reach.READY,
+              new LastReport(report, null)));
+    }
+    return new NodeStatesSnapshot(nodes);
   }
 
   public static NodeState node(NodeState.Reach reach, LastReport heard) {

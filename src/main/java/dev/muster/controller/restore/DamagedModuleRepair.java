@@ -1,6 +1,7 @@
 package dev.muster.controller.restore;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.RECORD_DAMAGED;
 
 import dev.muster.controller.core.ConditionUpdater;
 import dev.muster.controller.state.ConditionScopes;
@@ -10,6 +11,7 @@ import dev.muster.model.Problem;
 import dev.muster.model.Words;
 import dev.muster.model.plan.AssignmentDesiredState;
 import dev.muster.model.plan.Order;
+import dev.muster.model.plan.ServicePlan;
 import dev.muster.model.restore.WithheldModule;
 import dev.muster.model.secrets.SecretVersionRef;
 import dev.muster.model.state.Assignment;
@@ -18,6 +20,7 @@ import dev.muster.model.state.Deployment;
 import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.DeploymentStage;
 import dev.muster.model.state.Installation;
+import dev.muster.model.state.Layout;
 import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.ModuleVersion;
 import dev.muster.model.wiring.DeclaredWiringAndSettings;
@@ -39,6 +42,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Makes a module's damaged records readable again, and pauses it if any were in use. */
 final class DamagedModuleRepair {
@@ -229,9 +233,29 @@ final class DamagedModuleRepair {
                 orders.stream()
                     .map(order -> order.owner().node())
                     .collect(Collectors.toCollection(TreeSet::new)))
+            .withLayout(layoutOf(orders))
             .withSecrets(secrets);
     lostSettings = true;
     return empty.holding(inputs, inputs, DeploymentStage.PAUSED);
+  }
+
+  /** A spread module stays so, or each of its nodes would get a database of its own. */
+  private static @Nullable Layout layoutOf(List<Order> orders) {
+    SortedMap<String, SortedMap<String, Integer>> replicas = new TreeMap<>();
+    for (Order order : orders) {
+      for (ServicePlan plan : order.services().values()) {
+        if (plan.role() != null) {
+          replicas
+              .computeIfAbsent(plan.name(), _ -> new TreeMap<>())
+              .put(order.owner().node(), plan.slots().size());
+        }
+      }
+    }
+    return replicas.isEmpty()
+        ? null
+        : Layout.EMPTY
+            .withReplicas(replicas)
+            .withAmong(orders.stream().map(order -> order.owner().node()).toList());
   }
 
   private Stream<UndecryptableRows.Row> of(String table) {

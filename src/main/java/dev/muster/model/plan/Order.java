@@ -49,6 +49,11 @@ public record Order(
     this(owner, generation, goal, false, List.of(), null, null);
   }
 
+  /** Whether it only takes replicas of a spread module off a node that has passed with the rest. */
+  public boolean onlyClears() {
+    return step != null && step.clears();
+  }
+
   public boolean holds(String service) {
     return step != null && step.held().contains(service);
   }

@@ -11,11 +11,13 @@ import dev.muster.model.spec.ModuleSpec;
 import dev.muster.model.spec.Port;
 import dev.muster.model.spec.ServiceSpec;
 import dev.muster.model.state.DeploymentInputs;
+import dev.muster.model.state.Layout;
 import dev.muster.model.view.DeploymentDetail.Difference;
 import dev.muster.model.view.DeploymentDetail.Kind;
 import dev.muster.planner.workload.ModulePlanningContext;
 import dev.muster.planner.workload.NameSetMath;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -139,6 +141,23 @@ public final class InputsDiff {
     SortedSet<String> joined = NameSetMath.minus(next.placement().nodes(), old.placement().nodes());
     shown(null, "nodes", left.isEmpty() ? null : Words.some(left), null);
     shown(null, "nodes", null, joined.isEmpty() ? null : Words.some(joined));
+    each(
+        null,
+        "replicas of ",
+        replicas(old),
+        replicas(next),
+        counts ->
+            Words.some(
+                counts.entrySet().stream()
+                    .map(each -> each.getValue() + " on " + each.getKey())
+                    .toList()));
+  }
+
+  private static SortedMap<String, SortedMap<String, Integer>> replicas(DeploymentInputs inputs) {
+    Layout layout = inputs.layout();
+    return layout == null || inputs.placement().isNowhere()
+        ? Collections.emptySortedMap()
+        : layout.replicas();
   }
 
   private static SortedMap<String, String> settings(SettingValues settings) {

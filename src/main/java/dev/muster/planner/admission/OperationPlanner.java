@@ -2,6 +2,7 @@ package dev.muster.planner.admission;
 
 import static dev.muster.model.ProblemCode.*;
 import static dev.muster.model.ProblemCode.INVALID_COUNT;
+import static dev.muster.model.ProblemCode.MODULE_BUSY;
 import static dev.muster.model.ProblemCode.MODULE_DOWN;
 import static dev.muster.model.ProblemCode.NOT_SPREAD;
 import static dev.muster.model.ProblemCode.SPREAD_ALREADY;
@@ -138,6 +139,11 @@ public final class OperationPlanner {
           .withHint("Run `muster up --spread` on its folder.")
           .exception();
     }
+    if (!state.isIdle()) {
+      throw Problem.of(MODULE_BUSY, state.id() + " has a deployment under way")
+          .withFixes(state.id().command("wait"))
+          .exception();
+    }
     return new SpreadMovePlanner(state, context).rebalance();
   }
 
@@ -195,7 +201,11 @@ public final class OperationPlanner {
    */
   private RequestedChange restart(List<String> named) {
     SortedSet<String> services = services(named);
-    if (named.isEmpty() && !services.stream().allMatch(inputs.controls()::isStopped)) {
+    // A job that was left stopped would be skipped by every later deployment.
+    if (named.isEmpty() && services.stream().allMatch(inputs.controls()::isStopped)) {
+      return new RequestedChange.Start(services);
+    }
+    if (named.isEmpty()) {
       services.removeIf(inputs.controls()::isStopped);
     }
     if (named.isEmpty() && !services.stream().allMatch(this::hasCompleted)) {

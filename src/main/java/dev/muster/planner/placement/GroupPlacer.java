@@ -1,5 +1,6 @@
 package dev.muster.planner.placement;
 
+import dev.muster.model.MapComparisons;
 import dev.muster.model.spec.CpuAndMemory;
 import dev.muster.model.spec.ServiceSpec;
 import dev.muster.model.state.Node;
@@ -9,7 +10,6 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
@@ -36,64 +36,58 @@ final class GroupPlacer {
   private final Terms terms;
   private final SpreadNodeFilter filter;
   private final ToIntFunction<ServiceSpec> wanted;
-  private final List<ReplicaBalancer.Candidate> ranked = new ArrayList<>();
+  private final List<String> labels;
+  private List<Node> own = List.of();
   private final SortedMap<String, Integer> units = new TreeMap<>();
   private final SortedMap<String, UnfitReason> unfit = new TreeMap<>();
   private int placed;
 
-  /** {@code nodes} are in the order of preference. */
   GroupPlacer(
-      ServiceGroup group,
-      Terms terms,
-      SpreadNodeFilter filter,
-      ToIntFunction<ServiceSpec> wanted,
-      List<Node> nodes) {
+      ServiceGroup group, Terms terms, SpreadNodeFilter filter, ToIntFunction<ServiceSpec> wanted) {
     this.group = group;
     this.terms = terms;
     this.filter = filter;
     this.wanted = wanted;
-    List<String> labels =
+    labels =
         group.first().rules().preferences().stream()
             .map(each -> NodeConstraint.labelOf(each, group.first().name()))
             .toList();
-    for (Node node : nodes) {
-      ranked.add(
-          new ReplicaBalancer.Candidate(
-              node.name(),
-              labels.stream().map(label -> node.labels().getOrDefault(label, "")).toList(),
-              0,
-              ranked.size()));
+  }
+
+  /** Keeps what may stay. {@code own} are the nodes that it has or needs, the best first. */
+  void keep(List<Node> own) {
+    this.own = own;
+    int total = group.isGlobal() ? own.size() : total();
+    fill(
+        own,
+        total,
+        node ->
+            terms.anchors().contains(node) && count(node) < Math.max(1, had(node)) && take(node));
+    if (terms.sticky() || group.isGlobal()) {
+      fill(own, total, node -> count(node) < had(node) && tryNode(node));
     }
   }
 
-  /** Returns how many replicas found no node. */
-  int place() {
+  boolean isFull() {
+    return !group.isGlobal() && placed == total();
+  }
+
+  /** Places the rest on {@code nodes}, the best first. Returns how many replicas found none. */
+  int fillUp(List<Node> nodes) {
     if (group.isGlobal()) {
-      return placeEverywhere();
+      return placeEverywhere(nodes);
     }
-    int total = isWhole() ? 1 : wanted.applyAsInt(group.first());
-    if (!terms.anchors().isEmpty()) {
-      fill(
-          total,
-          node ->
-              terms.anchors().contains(node) && count(node) < Math.max(1, had(node)) && take(node));
-    }
-    if (terms.sticky()) {
-      fill(total, node -> count(node) < had(node) && tryNode(node));
-    }
-    fill(total, this::tryNode);
-    return (total - placed) * (isWhole() ? Math.max(1, wanted.applyAsInt(group.first())) : 1);
+    fill(nodes, total(), this::tryNode);
+    return (total() - placed) * (isWhole() ? Math.max(1, wanted.applyAsInt(group.first())) : 1);
   }
 
   /** Leaves the replicas that found no other node where they are. Returns those nodes. */
   SortedSet<String> keepTheRest() {
-    SortedSet<String> kept = new TreeSet<>();
+    SortedMap<String, Integer> before = new TreeMap<>(units);
     if (!group.isGlobal()) {
-      fill(
-          isWhole() ? 1 : wanted.applyAsInt(group.first()),
-          node -> count(node) < had(node) && take(node) && (kept.add(node) || true));
+      fill(own, total(), node -> count(node) < had(node) && take(node));
     }
-    return kept;
+    return MapComparisons.differingKeys(before, units);
   }
 
   /** By node. */
@@ -110,12 +104,12 @@ final class GroupPlacer {
   }
 
   /** A node that is away or draining gets its replica when that ends. */
-  private int placeEverywhere() {
+  private int placeEverywhere(List<Node> nodes) {
     int lacking = 0;
-    for (ReplicaBalancer.Candidate candidate : ranked) {
-      String node = candidate.node();
-      boolean taken = terms.anchors().contains(node) ? take(node) : tryNode(node);
-      if (!taken
+    for (Node each : nodes) {
+      String node = each.name();
+      if (count(node) == 0
+          && !tryNode(node)
           && filter.ofRules(group, node).isEmpty()
           && NodeRanker.ofState(filter.nodes().allowed().node(node)).isEmpty()) {
         lacking++;
@@ -124,19 +118,24 @@ final class GroupPlacer {
     return placed == 0 ? Math.max(1, lacking) : lacking;
   }
 
-  private void fill(int total, Predicate<String> takes) {
-    if (placed < total) {
-      ReplicaBalancer balancer =
-          new ReplicaBalancer(
-              ranked.stream()
-                  .map(each ->
-                      new ReplicaBalancer.Candidate(
-                          each.node(), each.groups(), count(each.node()), each.rank()))
-                  .toList());
-      for (boolean room = true; room && placed < total; ) {
-        room = balancer.offer(takes);
-      }
+  private void fill(List<Node> nodes, int total, Predicate<String> takes) {
+    List<ReplicaBalancer.Candidate> candidates = new ArrayList<>();
+    for (Node node : placed < total ? nodes : List.<Node>of()) {
+      candidates.add(
+          new ReplicaBalancer.Candidate(
+              node.name(),
+              labels.stream().map(label -> node.labels().getOrDefault(label, "")).toList(),
+              count(node.name()),
+              candidates.size()));
     }
+    ReplicaBalancer balancer = new ReplicaBalancer(candidates);
+    for (boolean room = true; room && placed < total; ) {
+      room = balancer.offer(takes);
+    }
+  }
+
+  private int total() {
+    return isWhole() ? 1 : wanted.applyAsInt(group.first());
   }
 
   private boolean tryNode(String node) {
@@ -163,7 +162,11 @@ final class GroupPlacer {
   }
 
   private boolean take(String node) {
-    units.merge(node, 1, Integer::sum);
+    if (units.merge(node, 1, Integer::sum) == 1) {
+      group.services().stream()
+          .filter(each -> perUnit(each) > 0)
+          .forEach(each -> filter.claim(each, node));
+    }
     group.services().forEach(each -> filter.book(each, node, perUnit(each)));
     placed++;
     return true;
@@ -184,6 +187,6 @@ final class GroupPlacer {
 
   private int had(String node) {
     Integer had = terms.before().get(node);
-    return had == null ? 0 : isWhole() ? 1 : had;
+    return had == null ? 0 : isWhole() || group.isGlobal() ? 1 : had;
   }
 }

@@ -1,6 +1,7 @@
 package dev.muster.planner.placement;
 
 import static dev.muster.model.ProblemCode.DATA_LEFT_BEHIND;
+import static dev.muster.model.ProblemCode.MODULE_BUSY;
 import static dev.muster.model.ProblemCode.SPLIT_DATA;
 import static dev.muster.model.ProblemCode.STATEFUL;
 import static java.util.Objects.requireNonNull;
@@ -9,13 +10,17 @@ import static java.util.Objects.requireNonNullElse;
 import dev.muster.model.Problem;
 import dev.muster.model.ProblemException;
 import dev.muster.model.Words;
+import dev.muster.model.plan.Order;
+import dev.muster.model.plan.ServicePlan;
 import dev.muster.model.result.DryRunAndOverrides;
 import dev.muster.model.spec.ModuleSpec;
 import dev.muster.model.spec.ServiceSpec;
+import dev.muster.model.state.Assignment;
 import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.NodeState;
 import dev.muster.model.wiring.Provision;
+import dev.muster.planner.workload.AssignmentReportLookup;
 import dev.muster.planner.workload.InputsUpdater;
 import dev.muster.planner.workload.ModulePlanningContext;
 import dev.muster.planner.workload.NameSetMath;
@@ -73,7 +78,7 @@ final class SpreadAnchors {
     if (group.isGlobal()
         || !Collections.disjoint(before.keySet(), homes.keySet())
         || isOnItsWay(group, before)) {
-      homes.keySet().retainAll(before.keySet());
+      homes.keySet().removeIf(node -> !before.containsKey(node) && !runsUnordered(group, node));
     }
     Set<String> left = new TreeSet<>();
     homes.forEach((node, what) -> {
@@ -125,6 +130,7 @@ final class SpreadAnchors {
                 .withHint("`muster up --leave-data` on its folder moves it without that.")));
     if (consent == null) {
       boundTo(group, before.keySet()).forEach(anchors::putIfAbsent);
+      unfinished(group, before.keySet()).forEach(anchors::putIfAbsent);
     }
     return new Found(
         anchors,
@@ -143,6 +149,15 @@ final class SpreadAnchors {
     return Problem.of(DATA_LEFT_BEHIND, message)
         .withHint(hint + " That takes `muster up --leave-data`.")
         .withFixes(consent == null ? new String[0] : consent.retry("--leave-data"));
+  }
+
+  /** After a restore, a node may run what the backup has elsewhere. */
+  private boolean runsUnordered(ServiceGroup group, String node) {
+    Order order = requireNonNull(state.assignments().get(node)).order();
+    return order.isFrozen()
+        && Collections.disjoint(order.services().keySet(), group.names())
+        && AssignmentReportLookup.replicas(context.fleet(), order.owner())
+            .anyMatch(replica -> group.names().contains(replica.service()));
   }
 
   /** Whether the operator has sent the group to a node that has yet to get it. */
@@ -201,6 +216,25 @@ final class SpreadAnchors {
                     .formatted(homes.isEmpty() ? "NODE" : homes.firstKey()))
             .withKey("services." + several.name() + ".volumes");
     throw (consent == null || group.isTied() ? refusal : consent.offer(refusal)).exception();
+  }
+
+  /** A job that may be running is not started a second time elsewhere. */
+  private SortedMap<String, Problem> unfinished(ServiceGroup group, Set<String> nodes) {
+    SortedMap<String, Problem> running = new TreeMap<>();
+    for (Assignment assignment : state.running()) {
+      for (String service : group.names()) {
+        ServicePlan plan = assignment.order().services().get(service);
+        if (plan != null
+            && plan.runs()
+            && nodes.contains(assignment.node())
+            && assignment.order().awaits(service)
+            && !AssignmentReportLookup.hasCompleted(context.fleet(), assignment, service)) {
+          running.put(
+              assignment.node(), Problem.of(MODULE_BUSY, service + " has yet to complete there"));
+        }
+      }
+    }
+    return running;
   }
 
   /** A provider stays where a pin or a seat names it, and where it has made its grants. */

@@ -2,7 +2,6 @@ package dev.muster.planner.placement;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.muster.model.report.Health;
 import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.Layout;
 import dev.muster.model.state.ModuleState;
@@ -61,15 +60,15 @@ public record SpreadMovePlanner(ModuleState state, ModulePlanningContext context
         inputs.placement().nodes().stream()
             .filter(node -> context.fleet().node(node).node().draining())
             .collect(Collectors.toSet());
-    return moveTo(
-        inputs,
+    SpreadScheduler.Result even =
         SpreadScheduler.place(
-                state,
-                context,
-                inputs,
-                context.meshView().occupancy(state.id()),
-                new SpreadScheduler.Request(null, true, draining, _ -> Optional.empty()))
-            .inputs());
+            state,
+            context,
+            inputs,
+            context.meshView().occupancy(state.id()),
+            new SpreadScheduler.Request(null, true, draining, _ -> Optional.empty()));
+    // A layout that fits is worth more than an even one that does not.
+    return moveTo(inputs, even.shortages().isEmpty() ? even.inputs() : inputs);
   }
 
   /** A move that changes nothing has no layout. */
@@ -100,12 +99,8 @@ public record SpreadMovePlanner(ModuleState state, ModulePlanningContext context
     boolean global =
         requireNonNull(context.renderer().spec(inputs).services().get(service)).rules().isGlobal();
     return state.running().stream()
-        .filter(each -> !global && each.order().services().containsKey(service))
-        .filter(each ->
-            (each.passed() && each.order().awaits(service))
-                || AssignmentReportLookup.replicas(context.fleet(), each.order().owner())
-                    .anyMatch(replica ->
-                        replica.service().equals(service) && replica.health() == Health.COMPLETED))
+        .filter(
+            each -> !global && AssignmentReportLookup.hasCompleted(context.fleet(), each, service))
         .findFirst()
         .map(each -> requireNonNull(each.order().services().get(service)).run());
   }

@@ -32,6 +32,7 @@ final class SpreadNodeFilter {
   private final NodeRanker nodes;
   private final WiringConstraints wiring;
   private final Set<String> occupied;
+  private final Map<String, Integer> replicas = new HashMap<>();
   private final Map<String, CpuAndMemory> reserved = new HashMap<>();
   private final Map<String, List<PortOrNameClaim>> claimed = new HashMap<>();
   private final Map<String, Optional<UnfitReason>> admitted = new HashMap<>();
@@ -130,7 +131,12 @@ final class SpreadNodeFilter {
             context.fleet().node(node));
   }
 
+  int replicasOn(String node) {
+    return replicas.getOrDefault(node, 0);
+  }
+
   void book(ServiceSpec service, String node, int more) {
+    replicas.merge(node, more, Integer::sum);
     reserved.merge(node, ResourceReservations.of(service, more), CpuAndMemory::plus);
   }
 

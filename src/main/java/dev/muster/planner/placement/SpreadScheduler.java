@@ -82,7 +82,6 @@ public final class SpreadScheduler {
   private final SpreadNodeFilter filter;
   private final SpreadAnchors anchors;
   private final List<String> ranked;
-  private final Map<String, Integer> load = new HashMap<>();
 
   /** By node, the replicas that it has of the groups that are yet to be placed. */
   private final Map<String, Integer> unplaced = new HashMap<>();
@@ -150,45 +149,40 @@ public final class SpreadScheduler {
     }
     Map<ServiceGroup, SpreadAnchors.Found> groups = new LinkedHashMap<>();
     ServiceGroup.of(spec).forEach(group -> groups.put(group, anchors.of(group, before(group))));
-    // Those with the least choice go first.
-    groups.entrySet().stream()
+    // Those with the least choice go first. Each keeps what it has before any takes more.
+    Map<ServiceGroup, GroupPlacer> placers = new LinkedHashMap<>();
+    groups.keySet().stream()
         .sorted(
-            Comparator.<Map.Entry<ServiceGroup, SpreadAnchors.Found>, Boolean>comparing(
-                    each -> each.getValue().nodes().isEmpty())
-                .thenComparing(each -> !each.getKey().isGlobal())
-                .thenComparing(each -> each.getKey().rules().isEmpty())
-                .thenComparing(each -> before(each.getKey()).isEmpty())
-                .thenComparing(each ->
-                    each.getKey().services().stream().allMatch(service -> wanted(service) == 0)))
-        .forEach(each -> place(each.getKey(), each.getValue()));
+            Comparator.comparing(
+                    (ServiceGroup each) -> requireNonNull(groups.get(each)).nodes().isEmpty())
+                .thenComparing(each -> !each.isGlobal())
+                .thenComparing(each -> each.rules().isEmpty())
+                .thenComparing(this::isIdle))
+        .forEach(group -> placers.put(group, keep(group, requireNonNull(groups.get(group)))));
+    placers.forEach(this::fill);
     Layout next =
         new LayoutCompleter(context, inputs, filter.nodes()).with(replicas).withLostData(lostData);
     return new Result(inputs.spreadAs(next), List.copyOf(shortages), List.copyOf(stays));
   }
 
-  private void place(ServiceGroup group, SpreadAnchors.Found found) {
+  private GroupPlacer keep(ServiceGroup group, SpreadAnchors.Found found) {
     SortedMap<String, Integer> before = before(group);
-    group
-        .names()
-        .forEach(name ->
-            last.of(name).forEach((node, count) -> unplaced.merge(node, -count, Integer::sum)));
-    boolean lost =
-        !group.isGlobal()
-            && !Collections.disjoint(last.lostData(), group.names())
-            && !anchors.mayLeaveData();
     GroupPlacer placer =
         new GroupPlacer(
             group,
             new GroupPlacer.Terms(
                 before,
                 new TreeSet<>(found.nodes().keySet()),
-                node -> closed(node, lost, before, found),
+                node -> closed(node, isLost(group), before, found),
                 found.oneNode(),
-                !request.even() || !found.nodes().isEmpty()),
+                !request.even() || !found.nodes().isEmpty() || isSoleEntrance(group)),
             filter,
-            this::wanted,
-            preferred(group, before));
-    int lacking = placer.place();
+            this::wanted);
+    placer.keep(
+        preferred(
+            group,
+            Stream.concat(before.keySet().stream(), found.nodes().keySet().stream()),
+            before));
     found
         .nodes()
         .forEach((node, why) -> {
@@ -197,19 +191,40 @@ public final class SpreadScheduler {
             stays.add(new StayReason(node, DrainResult.State.STAYS, why));
           }
         });
+    return placer;
+  }
+
+  private void fill(ServiceGroup group, GroupPlacer placer) {
+    group
+        .names()
+        .forEach(name ->
+            last.of(name).forEach((node, count) -> unplaced.merge(node, -count, Integer::sum)));
+    int lacking =
+        placer.isFull() ? 0 : placer.fillUp(preferred(group, ranked.stream(), before(group)));
     if (lacking > 0) {
-      report(group, placer, lacking, lost);
+      report(group, placer, lacking, isLost(group));
     }
-    for (ServiceSpec service : group.services()) {
-      SortedMap<String, Integer> counts = placer.replicasOf(service);
-      replicas.put(service.name(), counts);
-      counts.forEach((node, count) -> {
-        load.merge(node, count, Integer::sum);
-        if (count > 0) {
-          filter.claim(service, node);
-        }
-      });
-    }
+    group.services().forEach(service -> replicas.put(service.name(), placer.replicasOf(service)));
+  }
+
+  /**
+   * Its clients would go on coming to the node that it left, and lose their addresses on the way.
+   */
+  private boolean isSoleEntrance(ServiceGroup group) {
+    return group.services().stream()
+        .anyMatch(each ->
+            wanted(each) == 1
+                && each.shape().ports().stream().anyMatch(port -> port.fixed().isPresent()));
+  }
+
+  private boolean isLost(ServiceGroup group) {
+    return !group.isGlobal()
+        && !Collections.disjoint(last.lostData(), group.names())
+        && !anchors.mayLeaveData();
+  }
+
+  private boolean isIdle(ServiceGroup group) {
+    return !group.isGlobal() && group.services().stream().allMatch(each -> wanted(each) == 0);
   }
 
   private void report(ServiceGroup group, GroupPlacer placer, int lacking, boolean lost) {
@@ -276,23 +291,24 @@ public final class SpreadScheduler {
    * The emptiest first. Among equals, one that has the group wins, and then one that others do not
    * need.
    */
-  private List<Node> preferred(ServiceGroup group, SortedMap<String, Integer> before) {
+  private List<Node> preferred(
+      ServiceGroup group, Stream<String> nodes, SortedMap<String, Integer> before) {
     record Ranked(Node node, int load, int had, int needed) {}
-    boolean idle =
-        !group.isGlobal() && group.services().stream().allMatch(each -> wanted(each) == 0);
-    return Stream.concat(ranked.stream(), before.keySet().stream())
+    // A service with no replica joins a node that the module has anyway.
+    boolean idle = isIdle(group);
+    boolean several = wanted(group.first()) > 1;
+    return nodes
         .distinct()
-        .map(name -> {
-          int own = load.getOrDefault(name, 0);
-          int later = unplaced.getOrDefault(name, 0);
-          // A service with no replica joins a node that the module has anyway.
-          int busy =
-              idle ? -own : occupancy.on(name).modules() + own + (request.even() ? 0 : later);
-          return new Ranked(
-              context.fleet().node(name).node(), busy, before.getOrDefault(name, 0), later);
-        })
+        .map(name ->
+            new Ranked(
+                context.fleet().node(name).node(),
+                idle
+                    ? -filter.replicasOn(name)
+                    : occupancy.on(name).modules() + filter.replicasOn(name),
+                before.getOrDefault(name, 0),
+                unplaced.getOrDefault(name, 0)))
         .sorted(
-            Comparator.comparing((Ranked each) -> each.had() == 0 && wanted(group.first()) > 1)
+            Comparator.comparing((Ranked each) -> each.had() == 0 && several)
                 .thenComparingInt(Ranked::load)
                 .thenComparingInt(each -> -each.had())
                 .thenComparingInt(Ranked::needed))

@@ -77,8 +77,7 @@ public record PendingOrders(
       Assignment assignment, DeploymentInputs inputs, NodeStatesSnapshot fleet) {
     return inputs.placement().isAutomatic()
         && !inputs.placement().isNowhere()
-        && (assignment.order().removes()
-            || (assignment.order().step() != null && assignment.order().step().clears()))
+        && (assignment.order().removes() || assignment.order().onlyClears())
         && Gate.judge(assignment.order(), fleet.node(assignment.node())) instanceof Gate.Away;
   }
 
@@ -89,6 +88,7 @@ public record PendingOrders(
   private static boolean isMet(AssignmentDesiredState goal, @Nullable Assignment now) {
     return now != null
         && now.passed()
+        && now.order().services().keySet().stream().noneMatch(now.order()::holds)
         && (now.order().goal().equals(goal)
             || withoutRetriesOfJobs(now.order())
                 .equals(withoutRetriesOfJobs(new Order(now.order().owner(), 0, goal))));

@@ -111,7 +111,10 @@ final class WaveRolloutPlanner {
       }
       next.putAll(targets.removals());
       next.keySet().removeAll(attempt.touched());
-      next.keySet().retainAll(RemovalOrder.first(next.keySet(), rollout));
+      // An `up` may replace a purge at any time, and then only the tombstones are left of it.
+      if (!deployment.purges()) {
+        next.keySet().retainAll(RemovalOrder.first(next.keySet(), rollout));
+      }
       leaving = ConsumerMoveAndRevokeWaits.consumersLeaving(rollout.context, next.keySet());
     }
     conclude(targets, leaving, next, UnaryOperator.identity());
@@ -120,7 +123,8 @@ final class WaveRolloutPlanner {
   /** Replicas leave a node only when all others have passed, and no new connection goes there. */
   private void stepByService() {
     PendingOrders targets = targets();
-    ServiceWaves waves = new ServiceWaves(rollout, deployment, targets);
+    SpreadProgress progress = new SpreadProgress(rollout, deployment, targets);
+    ServiceWaves waves = new ServiceWaves(progress);
     SortedMap<String, UnaryOperator<Order>> orders = waves.next();
     failures.addAll(waves.failures());
     if (hasFailed()) {
@@ -143,7 +147,7 @@ final class WaveRolloutPlanner {
       if (!isWithDelivered()) {
         return;
       }
-      orders.putAll(waves.clearing());
+      orders.putAll(new StepOrders(progress).clearing());
       targets
           .removals()
           .forEach((node, goal) -> {

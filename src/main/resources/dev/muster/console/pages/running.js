@@ -85,10 +85,13 @@ function replicas(module, all) {
 }
 
 function scaleButton(module, assignments) {
+  const { spread } = assignments[0] ?? {};
   const replicasOf = (service) =>
-    unique(
-      assignments[0].replicas.filter((each) => each.service === service).map((each) => each.slot),
-    ).length;
+    assignments
+      .slice(0, spread ? undefined : 1)
+      .flatMap(({ replicas }) =>
+        unique(replicas.filter((each) => each.service === service).map((each) => each.slot)),
+      ).length;
   const running = assignments.flatMap((each) => each.replicas.map((replica) => replica.service));
   const services = unique([...running, ...(moduleNamed(module)?.scaled ?? [])]);
   return (
@@ -99,7 +102,7 @@ function scaleButton(module, assignments) {
       fields: [
         { label: "Service", name: "service", options: services.map((name) => [name, name]) },
         {
-          label: "Replicas on each node",
+          label: spread ? "Replicas in the whole fleet" : "Replicas on each node",
           name: "count",
           type: "number",
           min: 0,

@@ -54,7 +54,8 @@ public final class SuccessIsEarned implements Witness {
                           : before)
                       .orderOf(owner)
                       .orElse(null);
-              if (order != null && !order.services().isEmpty()) {
+              // A node that is away is not awaited for replicas that only leave it.
+              if (order != null && !order.services().isEmpty() && !order.onlyClears()) {
                 check(order, after.orderOf(owner).filter(order::equals).isPresent(), deployment);
               }
             }

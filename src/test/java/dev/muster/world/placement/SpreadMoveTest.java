@@ -143,4 +143,19 @@ class SpreadMoveTest extends SpreadScenario {
         .contains("does not meet node.hostname == c: a, b");
     assertThat(sites("web")).containsExactly("c");
   }
+
+  @Test
+  void aMigrationThatMayBeRunningOnALostNodeIsNotStartedElsewhere() {
+    String file =
+        shop("1", "V: 1").replace("== b", "!= a").replace("EXIT_AFTER: 3", "EXIT_AFTER: 900");
+    submitSpread(file);
+    world.passUntil(() -> !sites("migrate").isEmpty());
+    String node = sites("migrate").getFirst();
+    cutOff(node);
+    world.pass(UNTIL_LOST.plusSeconds(30));
+    assertThat(starts("migrate")).hasSize(1);
+    assertThat(starts("web")).isEmpty();
+    assertThat(condition("module.shop." + node + ".not-moved").message())
+        .contains("migrate has yet to complete there");
+  }
 }

@@ -165,4 +165,24 @@ class SpreadRolloutTest extends SpreadScenario {
     assertThat(stops).containsOnly("fine");
     assertThat(runsOn("shop")).isEmpty();
   }
+
+  @Test
+  void aRestartOfAStoppedModuleLeavesNoMigrationStopped() {
+    spread(shop("1", "V: 1"));
+    passes(operate("shop", new ModuleOperation.Stop(List.of()), ASKED));
+    passes(operate("shop", new ModuleOperation.Restart(List.of()), ASKED));
+    spread(shop("2", "V: 2"));
+    assertThat(starts("migrate")).containsExactly("1", "2");
+  }
+
+  @Test
+  void aResumeTakesABadReleaseNoFurtherThanItWas() {
+    String keys = "deploy: {replicas: 3, update_config: {failure_action: pause}}";
+    spread(web("V: 1", keys));
+    assertThat(world.verdict(submitSpread(web("V: 2, EXIT_AFTER: 1", keys))).state())
+        .isEqualTo(DeploymentStage.PAUSED);
+    assertThat(world.verdict(operate("shop", new ModuleOperation.Resume(), ASKED)).state())
+        .isEqualTo(DeploymentStage.PAUSED);
+    assertThat(world.node("b").runtime.history()).containsExactly("start web.1=1");
+  }
 }
