@@ -1,6 +1,7 @@
 package dev.muster.cli.modules;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.TIMEOUT;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -166,6 +167,13 @@ public final class WaitCommand implements Callable<Integer> {
       if (assignment.state() == AssignmentView.State.UNKNOWN
           || (services.isEmpty() && assignment.state() == AssignmentView.State.WAITING)) {
         unhealthy.add("all on " + assignment.node());
+      }
+      if (services.isEmpty()
+          && assignment.spread()
+          && assignment.state() == AssignmentView.State.UNHEALTHY
+          && assignment.detail() != null
+          && !unhealthy.contains(assignment.detail())) {
+        unhealthy.add(assignment.detail());
       }
       assignment.replicas().stream()
           .filter(replica ->

@@ -9,11 +9,13 @@ import dev.muster.cli.session.DurationOption;
 import dev.muster.cli.session.ExitCode;
 import dev.muster.cli.session.ModuleApiCalls;
 import dev.muster.cli.session.Session;
+import dev.muster.model.ModuleId;
 import dev.muster.model.StreamPart;
 import dev.muster.model.plan.LogQuery;
 import dev.muster.model.report.LogBatch;
 import dev.muster.model.report.LogLine;
 import dev.muster.model.report.ReplicaLogLine;
+import dev.muster.model.view.AssignmentView;
 import dev.muster.support.Json;
 import dev.muster.support.StreamParts;
 import java.io.PrintStream;
@@ -77,34 +79,58 @@ public final class LogsCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    boolean spread =
-        node == null && ModuleApiCalls.status(session, module, List.of()).assignments().size() > 1;
-    LogsRequest request =
-        new LogsRequest(services, node, new LogQuery(tail < 0 ? null : tail, since, follow));
-    PrintStream out = session.env().out();
+    ModuleId id = session.module(module);
+    List<AssignmentView> assignments =
+        node == null ? ModuleApiCalls.status(session, module, List.of()).assignments() : List.of();
+    boolean several =
+        assignments.size() > 1 || assignments.stream().anyMatch(AssignmentView::spread);
     List<ReplicaLogLine> gathered = new ArrayList<>();
-    try (TwoWayApiStream stream =
-        session.api().stream(ApiPaths.module(session.module(module)) + "/log-batches", request)) {
-      StreamPart part = stream.receive();
-      for (; !StreamParts.isLast(part); part = stream.receive()) {
-        Stream<ReplicaLogLine> lines =
-            Json.read(part.data().toArray(), LogBatch.class).replicaLines();
-        if (session.wantsJson() && !follow) {
-          lines.forEach(gathered::add);
-        } else {
-          out.writeBytes(
-              lines
-                  .map(line -> session.wantsJson() ? Json.text(line) : text(line, spread))
-                  .collect(Collectors.joining("\n", "", "\n"))
-                  .getBytes(UTF_8));
-        }
-        if (out.checkError()) {
-          return ExitCode.SUCCESS;
-        }
+    try (TwoWayApiStream stream = open(id, node);
+        LogFollower others =
+            new LogFollower(
+                session,
+                id,
+                assignments.stream().map(AssignmentView::node).toList(),
+                each -> open(id, each),
+                each -> print(each, true, gathered))) {
+      if (follow && node == null) {
+        others.start();
       }
-      StreamParts.result(part, Object.class);
+      if (!print(stream, several, gathered)) {
+        return ExitCode.SUCCESS;
+      }
     }
     return session.show(new Lines(gathered), (_, _) -> {});
+  }
+
+  private TwoWayApiStream open(ModuleId id, @Nullable String on) {
+    return session.api().stream(
+        ApiPaths.module(id) + "/log-batches",
+        new LogsRequest(services, on, new LogQuery(tail < 0 ? null : tail, since, follow)));
+  }
+
+  /** Returns false if nobody reads the output any more. */
+  private boolean print(TwoWayApiStream stream, boolean several, List<ReplicaLogLine> gathered) {
+    PrintStream out = session.env().out();
+    StreamPart part = stream.receive();
+    for (; !StreamParts.isLast(part); part = stream.receive()) {
+      Stream<ReplicaLogLine> lines =
+          Json.read(part.data().toArray(), LogBatch.class).replicaLines();
+      if (session.wantsJson() && !follow) {
+        lines.forEach(gathered::add);
+      } else {
+        out.writeBytes(
+            lines
+                .map(line -> session.wantsJson() ? Json.text(line) : text(line, several))
+                .collect(Collectors.joining("\n", "", "\n"))
+                .getBytes(UTF_8));
+      }
+      if (out.checkError()) {
+        return false;
+      }
+    }
+    StreamParts.result(part, Object.class);
+    return true;
   }
 
   private String text(ReplicaLogLine each, boolean spread) {

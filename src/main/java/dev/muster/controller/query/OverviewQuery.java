@@ -141,6 +141,7 @@ public final class OverviewQuery {
           mark.passed()
                   && outline.isIdle()
                   && installation.hold() == null
+                  && AssignmentViews.missing(installation).isEmpty()
                   && wanted.contains(mark.node())
               ? AssignmentViews.plainState(
                   byNode.get(mark.node()), mark.generation(), fleet.node(mark.node()))

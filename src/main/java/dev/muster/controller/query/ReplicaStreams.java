@@ -36,6 +36,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -58,8 +59,16 @@ public final class ReplicaStreams {
   /** One stream of log lines for each node. */
   public List<StreamEnd> logs(
       ModuleId module, List<String> services, @Nullable String node, LogQuery query) {
-    List<Order> orders = orders(module, node, services);
     NodeStatesSnapshot fleet = registry.fleet();
+    List<Order> all = orders(module, node, services);
+    Set<Order> having = Set.copyOf(having(all, services));
+    // A service may come to another of a spread module's nodes.
+    List<Order> orders =
+        all.stream()
+            .filter(order ->
+                having.contains(order)
+                    || (query.follow() && fleet.node(order.owner().node()).isReady()))
+            .toList();
     for (Order order : orders) {
       NodeState host = fleet.node(order.owner().node());
       Problem unknown =
@@ -123,7 +132,7 @@ public final class ReplicaStreams {
   public ResourceOwner ownerRunning(ModuleId module, @Nullable String node, String service) {
     NodeStatesSnapshot fleet = registry.fleet();
     return likeliest(
-            orders(module, node, List.of(service)),
+            having(orders(module, node, List.of(service)), List.of(service)),
             order -> runningSlot(order, service, null, fleet),
             fleet)
         .owner();
@@ -176,8 +185,9 @@ public final class ReplicaStreams {
   }
 
   private List<Order> orders(ModuleId module, @Nullable String node, List<String> services) {
+    List<Assignment> running = store.query(tx -> StoredModuleFinder.load(tx, module)).running();
     List<Order> orders =
-        store.query(tx -> StoredModuleFinder.load(tx, module)).running().stream()
+        running.stream()
             .filter(each -> node == null || each.node().equals(node))
             .map(Assignment::order)
             .toList();
@@ -188,12 +198,12 @@ public final class ReplicaStreams {
           .withFixes(module.command("status"))
           .exception();
     }
-    SortedSet<String> known = servicesOf(orders);
+    SortedSet<String> known = servicesOf(running.stream().map(Assignment::order).toList());
     ProblemException.throwIfAny(
         services.stream()
             .filter(name -> !known.contains(name))
             .map(name -> Suggestions.unknown(NO_SUCH_SERVICE, name, known))
             .toList());
-    return having(orders, services);
+    return orders;
   }
 }

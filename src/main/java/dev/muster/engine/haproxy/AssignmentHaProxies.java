@@ -1,6 +1,7 @@
 package dev.muster.engine.haproxy;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.PORT_CLOSED;
 import static java.util.Objects.requireNonNull;
 
 import dev.muster.engine.runtime.FrontedPort;
@@ -166,6 +167,11 @@ final class AssignmentHaProxies {
           troubles.add(new PortProxy.Trouble(port.listener(), e.problems().getFirst()));
         }
       }
+    }
+    if (servers.isEmpty() && port.elsewhere() != null) {
+      servers.put(
+          "elsewhere",
+          ProxySection.literal(InetAddress.ofLiteral(port.elsewhere()), port.listener().port()));
     }
     return servers;
   }

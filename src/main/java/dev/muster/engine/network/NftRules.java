@@ -181,7 +181,11 @@ final class NftRules {
     add(
         "translate_host",
         "nat hook output priority -101",
-        Stream.concat(passages.fromHost().stream(), passages.forwards().passages().stream())
+        Stream.of(
+                passages.fromHost(),
+                passages.forwards().passages(),
+                passages.forwards().fromProxy())
+            .flatMap(List::stream)
             .flatMap(each -> each.translation(MAKE_OURS)));
     // Translating a source to itself keeps Docker from masquerading it.
     add(

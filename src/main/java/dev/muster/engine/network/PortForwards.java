@@ -2,11 +2,13 @@ package dev.muster.engine.network;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.muster.engine.runtime.ServiceTargets;
 import dev.muster.model.network.Flow;
 import dev.muster.model.network.PlannedFlow;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -16,10 +18,12 @@ import java.util.stream.Stream;
  *
  * @param passages those of the ports that are passed on just now
  * @param all a match for each port that may be
+ * @param fromProxy those by which HAProxy passes on what it has accepted already
  */
-record PortForwards(List<Passage> passages, List<String> all) {
+record PortForwards(List<Passage> passages, List<String> all, List<Passage> fromProxy) {
   static PortForwards of(SpreadRoutes routes, List<LocalModule> modules) {
-    PortForwards forwards = new PortForwards(new ArrayList<>(), new ArrayList<>());
+    PortForwards forwards =
+        new PortForwards(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     routes.plan().flows().stream()
         .filter(each ->
             each.flow().isWithinModule()
@@ -33,20 +37,32 @@ record PortForwards(List<Passage> passages, List<String> all) {
         .values()
         .forEach(flows -> {
           Flow flow = flows.getFirst().flow();
-          List<String> targets =
-              routes.remote(flows, LocalModule.serviceOf(modules, flow)).stream()
-                  .flatMap(each -> routes.plan().peer(each.flow().to()).stream())
-                  .map(peer -> peer.addresses().host())
-                  .toList();
+          List<String> targets = hosts(routes, flows, LocalModule.serviceOf(modules, flow));
+          String elsewhere = routes.plan().addresses().elsewhere();
           for (String port : flows.stream().flatMap(PortForwards::ports).distinct().toList()) {
             String match = "meta nfproto ipv4 fib daddr type local " + port;
             forwards.all.add(match);
+            forwards.fromProxy.add(
+                new Passage(
+                    "ip daddr " + elsewhere + " " + port,
+                    "",
+                    hosts(routes, flows, Optional.empty()),
+                    0,
+                    false));
             if (!targets.isEmpty()) {
               forwards.passages.add(new Passage(match, "", targets, 0, false));
             }
           }
         });
     return forwards;
+  }
+
+  private static List<String> hosts(
+      SpreadRoutes routes, List<PlannedFlow> flows, Optional<ServiceTargets> local) {
+    return routes.remote(flows, local).stream()
+        .flatMap(each -> routes.plan().peer(each.flow().to()).stream())
+        .map(peer -> peer.addresses().host())
+        .toList();
   }
 
   /** A match for each port that the flow's caller passes on. */

@@ -58,12 +58,15 @@ record SpreadPassages(SpreadRoutes routes, List<LocalModule> modules) {
                     own.stream()
                         .flatMap(module -> module.namedBridges().stream())
                         .map(bridge -> Subnet.of(bridge.subnet()).lowerHalf().toString()))));
+    // With no replica here, HAProxy would pass it on again, perhaps for ever.
+    boolean serves =
+        service.filter(each -> !each.best(ServiceTargets.Rank.NEW).isEmpty()).isPresent();
     flows.stream()
         .flatMap(PortForwards::ports)
-        .forEach(port ->
+        .map(port -> from + "ip daddr " + routes.plan().addresses().host() + " " + port)
+        .forEach(match ->
             passages.add(
-                Passage.direct(
-                    from + "ip daddr " + routes.plan().addresses().host() + " " + port)));
+                serves ? Passage.direct(match) : new Passage(match, "", List.of(), 0, true)));
     return passages.stream();
   }
 }

@@ -85,6 +85,7 @@ final class TunnelRoutes {
       add.accept(
           each.flow().from().equals(node) ? each.address() : each.ingress(), each.flow().to());
     }
+    add.accept(plan.addresses().elsewhere(), node);
     rangesOfPeers(plan, node)
         .forEach((peer, ranges) -> ranges.forEach(range -> add.accept(range, peer)));
     plan.peers().forEach(peer -> add.accept(peer.addresses().probe(), node));

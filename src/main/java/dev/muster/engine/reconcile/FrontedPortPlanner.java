@@ -10,6 +10,7 @@ import dev.muster.engine.runtime.FrontedPort.Role;
 import dev.muster.engine.runtime.ProxyListener;
 import dev.muster.engine.runtime.ReplicaInstance;
 import dev.muster.model.Problem;
+import dev.muster.model.network.NodeAddresses;
 import dev.muster.model.plan.DemandsOnProvider;
 import dev.muster.model.plan.OfferedPort;
 import dev.muster.model.plan.PortFrontingRules;
@@ -213,10 +214,22 @@ final class FrontedPortPlanner {
             listener,
             demand != null,
             backends,
-            demand == null ? List.of() : demand.peers()));
+            demand == null ? List.of() : demand.peers(),
+            demand == null ? elsewhere(plan, listener) : null));
     if (demand == null && plan.equals(pass.order.services().get(plan.name()))) {
       ordered.add(wanted.getLast());
     }
+  }
+
+  /** New connections are passed on before they reach HAProxy. This is for those that it holds. */
+  private @Nullable String elsewhere(ServicePlan plan, ProxyListener listener) {
+    String host = traffic.network().host();
+    return host != null
+            && plan.hasReplicasElsewhere()
+            && plan.runs()
+            && listener.host().matches("|0\\.0\\.0\\.0")
+        ? NodeAddresses.of(host + "/" + NodeAddresses.PREFIX).elsewhere()
+        : null;
   }
 
   private boolean holds(ReplicaState replica, ProxyListener listener) {
@@ -266,6 +279,7 @@ final class FrontedPortPlanner {
   private static Duration drainTimeout(
       ServicePlan plan, ProxyListener listener, List<ReplicaState> siblings) {
     return listener.mode() == ProxyListener.Mode.TCP
+            && !plan.hasReplicasElsewhere()
             && siblings.stream().allMatch(each -> each.healthySince() == null)
         ? Duration.ZERO
         : plan.shape().stopGraceOrDefault();

@@ -66,8 +66,8 @@ final class ServiceTargetPlanner {
     boolean drains =
         siblings.stream().anyMatch(each -> each.healthySince() != null)
             || (pass.order.removes() && !plan.offered().isEmpty())
-            || (plan.role() != null
-                && (plan.role().several() || !pass.order.services().containsKey(plan.name())));
+            || plan.hasReplicasElsewhere()
+            || (plan.role() != null && !pass.order.services().containsKey(plan.name()));
     return new ServiceTargets(
         plans.stream().map(ServiceNaming::of).reduce(ServiceNames::plus).orElseThrow(),
         replicas,
@@ -88,7 +88,15 @@ final class ServiceTargetPlanner {
             .filter(
                 plan -> pass.layout.isFronted(plan) || ReplicaHealthThresholds.hasHealthCheck(plan))
             .isPresent();
-    return (checked || pass.isSettled(replica)) && !pass.traffic().unbriefed().contains(id)
+    // Its published port is passed on to other nodes until HAProxy has it.
+    boolean awaited =
+        pass.planOf(replica)
+                .filter(plan -> plan.hasReplicasElsewhere() && pass.layout.isFronted(plan))
+                .isPresent()
+            && !pass.traffic().serving().contains(id);
+    return (checked || pass.isSettled(replica))
+            && !awaited
+            && !pass.traffic().unbriefed().contains(id)
         ? ServiceTargets.Rank.READY
         : ServiceTargets.Rank.NEW;
   }

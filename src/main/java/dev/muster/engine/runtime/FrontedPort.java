@@ -3,12 +3,14 @@ package dev.muster.engine.runtime;
 import dev.muster.model.Digests;
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A listener with the replicas behind it.
  *
  * @param demanded whether only a consumer asks for it, so that it fails no deployment
  * @param peers the addresses that a restricted listener lets in
+ * @param elsewhere the address at which other nodes take its port while no replica here does
  */
 public record FrontedPort(
     String service,
@@ -16,7 +18,8 @@ public record FrontedPort(
     ProxyListener listener,
     boolean demanded,
     List<Backend> backends,
-    List<String> peers) {
+    List<String> peers,
+    @Nullable String elsewhere) {
   /** Whether a replica gets traffic. */
   public enum Role {
     SERVE,

@@ -18,6 +18,11 @@ public record NodeAddresses(Subnet block) {
     return block.address(1);
   }
 
+  /** Where its HAProxy reaches a published port of a spread service on the other nodes. */
+  public String elsewhere() {
+    return block.address(3);
+  }
+
   /** The end of a tunnel that runs through a third node, which therefore cannot read it. */
   public String transit() {
     return block.address(2);

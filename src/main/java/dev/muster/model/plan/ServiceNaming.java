@@ -29,6 +29,11 @@ public final class ServiceNaming {
       return ServiceNames.none(service.name());
     }
     boolean roundRobin = container.addressing().roundRobin();
+    // Docker answers these only on the container's own node.
+    List<String> ofContainer =
+        Stream.of(container.containerName(), container.addressing().hostname())
+            .filter(name -> spread && name != null)
+            .toList();
     SortedMap<String, List<String>> names = new TreeMap<>();
     service
         .shape()
@@ -36,7 +41,8 @@ public final class ServiceNaming {
         .forEach((key, attachment) ->
             names.put(
                 requireNonNull(networks.get(key)).name(),
-                Stream.concat(Stream.of(service.name()), attachment.aliases().stream())
+                Stream.of(List.of(service.name()), attachment.aliases(), ofContainer)
+                    .flatMap(List::stream)
                     .filter(name -> (spread || !roundRobin) && ServiceNames.isServable(name))
                     .distinct()
                     .toList()));

@@ -67,6 +67,11 @@ public record ServicePlan(
     return revision + "/" + restartToken;
   }
 
+  /** Whether other replicas, perhaps on other nodes, can take its connections. */
+  public boolean hasReplicasElsewhere() {
+    return role != null && role.several();
+  }
+
   public boolean isCompletedElsewhere() {
     return role != null && role.completed();
   }

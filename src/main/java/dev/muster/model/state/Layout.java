@@ -19,6 +19,7 @@ import java.util.stream.Collectors;
  *
  * @param among the names and selectors of {@code --on}; none for every node
  * @param replicas by service and node. A service with none is listed on one node, with 0
+ * @param arrivals by service, its nodes in the order in which they got it
  * @param answering by service, the nodes on which its published ports answer
  * @param providers by provision, the nodes that consumers are bound to
  * @param completed by one-shot service, a run that it completed on a node that it has left
@@ -33,6 +34,7 @@ import java.util.stream.Collectors;
 public record Layout(
     List<String> among,
     SortedMap<String, SortedMap<String, Integer>> replicas,
+    SortedMap<String, List<String>> arrivals,
     SortedMap<String, SortedSet<String>> answering,
     SortedMap<String, SortedSet<String>> providers,
     SortedMap<String, String> completed,
@@ -44,6 +46,7 @@ public record Layout(
   public static final Layout EMPTY =
       new Layout(
           List.of(),
+          Collections.emptySortedMap(),
           Collections.emptySortedMap(),
           Collections.emptySortedMap(),
           Collections.emptySortedMap(),
@@ -82,6 +85,13 @@ public record Layout(
         .filter(each -> each.getValue() > 0)
         .map(Map.Entry::getKey)
         .toList();
+  }
+
+  /** The services that are on no node. */
+  public List<String> missing() {
+    return parked
+        ? List.of()
+        : replicas.keySet().stream().filter(service -> of(service).isEmpty()).toList();
   }
 
   public SortedSet<String> answeringFor(String service) {

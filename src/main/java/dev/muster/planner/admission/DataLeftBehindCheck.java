@@ -5,7 +5,6 @@ import static dev.muster.model.ProblemCode.DATA_LEFT_BEHIND;
 
 import dev.muster.model.Problem;
 import dev.muster.model.plan.ModuleWorkload;
-import dev.muster.model.plan.Order;
 import dev.muster.model.result.DryRunAndOverrides;
 import dev.muster.model.state.Assignment;
 import dev.muster.model.state.ChangePlanningRule;
@@ -34,6 +33,11 @@ record DataLeftBehindCheck(
     if (consent.leavesDataBehind()) {
       return List.of();
     }
+    if (spread) {
+      return change.has(ChangePlanningRule.EDITS_MOUNTS)
+          ? DataMountChanges.across(state, fleet, drafts).map(this::refusal).toList()
+          : List.of();
+    }
     Map<String, ModuleWorkload> byNode = new HashMap<>();
     drafts.forEach(draft -> byNode.put(draft.owner().node(), draft));
     List<Problem> problems = new ArrayList<>();
@@ -41,10 +45,11 @@ record DataLeftBehindCheck(
       ModuleWorkload draft = byNode.get(assignment.node());
       if (draft != null) {
         if (change.has(ChangePlanningRule.EDITS_MOUNTS)) {
-          problems.addAll(movedPaths(assignment.order(), draft));
+          new DataMountChanges(assignment.order(), fleet, draft)
+              .all()
+              .forEach(move -> problems.add(refusal(move)));
         }
-      } else if (!spread
-          && isLeaving(assignment, before, drafts)
+      } else if (isLeaving(assignment, before, drafts)
           && AssignmentDataFinder.of(assignment.order(), fleet).isPresent()) {
         problems.add(
             refusal(
@@ -63,16 +68,11 @@ record DataLeftBehindCheck(
         : before.placement().includes(assignment.node());
   }
 
-  private List<Problem> movedPaths(Order order, ModuleWorkload draft) {
-
-    return new DataMountChanges(order, fleet, draft)
-        .all().stream()
-            .map(move ->
-                refusal(
-                        move.message(),
-                        "Put the mount back, or run `muster up` from the first folder. Muster does not move data: go on only if you have, or can do without it.")
-                    .withKey("services." + move.service() + ".volumes"))
-            .toList();
+  private Problem refusal(DataMountChanges.Move move) {
+    return refusal(
+            move.message(),
+            "Put the mount back, or run `muster up` from the first folder. Muster does not move data: go on only if you have, or can do without it.")
+        .withKey("services." + move.service() + ".volumes");
   }
 
   private Problem refusal(String message, String hint) {

@@ -1,6 +1,7 @@
 package dev.muster.planner.admission;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.UPDATE_GAP;
 
 import dev.muster.model.Problem;
 import dev.muster.model.plan.HaProxyAvailability;
@@ -12,6 +13,7 @@ import dev.muster.model.report.OrderProgress;
 import dev.muster.model.report.PortFrontingStatus;
 import dev.muster.model.spec.Port;
 import dev.muster.model.spec.ReplicaSpec;
+import dev.muster.planner.workload.SpreadNetworks;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -84,6 +86,13 @@ final class DowntimeWarnings {
   }
 
   private boolean isInterrupted(Port port) {
+    if (next.hasReplicasElsewhere()
+        && next.spec().update().parallelism() > 0
+        && wasFronted == fronted
+        && old.shape().ports().contains(port)
+        && SpreadNetworks.forwardedPorts(next.spec()).contains(port)) {
+      return false;
+    }
     return old.shape().ports().stream()
         .filter(port::clashesWith)
         .anyMatch(was ->
@@ -115,6 +124,9 @@ final class DowntimeWarnings {
       return lackingFront()
           .orElse(
               "HAProxy can hold a TCP port through updates: say `app_protocol: http` on it, or `order: start-first`.");
+    }
+    if (next.hasReplicasElsewhere() && wasFronted && !keepsOneUp()) {
+      return "That is on one node at a time. The others go on answering.";
     }
     if (!wasFronted) {
       return "HAProxy takes the port over, and holds it from then on.";

@@ -1,6 +1,7 @@
 package dev.muster.planner.health;
 
 import dev.muster.model.Problem;
+import dev.muster.model.Words;
 import dev.muster.model.network.Flow;
 import dev.muster.model.plan.Order;
 import dev.muster.model.plan.PortReachability;
@@ -8,12 +9,15 @@ import dev.muster.model.plan.ServicePlan;
 import dev.muster.model.report.AssignmentHealth;
 import dev.muster.model.report.Health;
 import dev.muster.model.report.OfferedPortStatus;
+import dev.muster.model.report.PublishedPortAddress;
 import dev.muster.model.report.ReplicaHealth;
 import dev.muster.model.secrets.SecretVersionRef;
+import dev.muster.model.spec.Port;
 import dev.muster.model.state.Assignment;
 import dev.muster.model.state.Deployment;
 import dev.muster.model.state.DeploymentStage;
 import dev.muster.model.state.Installation;
+import dev.muster.model.state.Layout;
 import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.NodeState;
 import dev.muster.model.state.NodeStatesSnapshot;
@@ -22,9 +26,13 @@ import dev.muster.model.view.AssignmentView.ProvidedPort;
 import dev.muster.model.view.AssignmentView.ReplicaView;
 import dev.muster.model.view.ServiceAddress;
 import dev.muster.planner.workload.InputsUpdater;
+import dev.muster.planner.workload.NameSetMath;
+import dev.muster.planner.workload.SpreadNetworks;
 import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.SequencedSet;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
@@ -93,11 +101,40 @@ public final class AssignmentViews {
     return runs ? Optional.of(AssignmentView.State.HEALTHY) : Optional.empty();
   }
 
+  /** The services of a spread module that have lost their last node. */
+  public static List<String> missing(Installation installation) {
+    Layout layout = installation.inputs().layout();
+    return layout == null ? List.of() : layout.missing();
+  }
+
   /** Where the replicas that a module's orders ask for can be reached. */
   public static List<ServiceAddress> addresses(ModuleState state, NodeStatesSnapshot fleet) {
-    return state.running().stream()
-        .flatMap(each -> addresses(each.order(), fleet.node(each.node())).stream())
-        .toList();
+    Layout layout = state.installation().inputs().layout();
+    SequencedSet<ServiceAddress> all = new LinkedHashSet<>();
+    SortedMap<String, ServicePlan> plans = new TreeMap<>();
+    for (Assignment each : state.running()) {
+      all.addAll(addresses(each.order(), fleet.node(each.node())));
+      plans.putAll(each.order().services());
+    }
+    for (ServicePlan plan : plans.values()) {
+      for (String node :
+          layout == null || !plan.runs()
+              ? List.<String>of()
+              : NameSetMath.minus(layout.answeringFor(plan.name()), layout.sitesOf(plan.name()))) {
+        for (Port port : SpreadNetworks.forwardedPorts(plan.spec())) {
+          all.add(
+              new ServiceAddress(
+                  plan.name(),
+                  node,
+                  PortUrls.of(
+                      plan,
+                      new PublishedPortAddress(
+                          port.target(), port.protocol(), "", port.fixed().orElseThrow()),
+                      fleet.node(node).node())));
+        }
+      }
+    }
+    return List.copyOf(all);
   }
 
   private static AssignmentView view(
@@ -132,6 +169,11 @@ public final class AssignmentViews {
       verdict = atRest(state.installation(), assignment.order(), node, replicas);
     }
     String detail = unknown == null ? null : unknown.message();
+    List<String> missing = missing(state.installation());
+    if (verdict == AssignmentView.State.HEALTHY && !missing.isEmpty()) {
+      verdict = AssignmentView.State.UNHEALTHY;
+      detail = "no node runs " + Words.some(missing);
+    }
     return new AssignmentView(
         state.id().org(),
         state.id().name(),

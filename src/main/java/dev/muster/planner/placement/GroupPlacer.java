@@ -20,14 +20,15 @@ final class GroupPlacer {
    * What is fixed before the group is placed.
    *
    * @param before by node, its replicas until now
-   * @param anchors the nodes that it cannot leave
+   * @param anchors the nodes that it cannot leave. With too few replicas for all, the first are
+   *     kept
    * @param closed the nodes that get no replica of it, with the reason
    * @param oneNode whether all its replicas go to the same node
    * @param sticky whether replicas stay where they are, even if another node is emptier
    */
   record Terms(
       SortedMap<String, Integer> before,
-      SortedSet<String> anchors,
+      List<String> anchors,
       Function<String, Optional<UnfitReason>> closed,
       boolean oneNode,
       boolean sticky) {}
@@ -58,11 +59,8 @@ final class GroupPlacer {
   void keep(List<Node> own) {
     this.own = own;
     int total = group.isGlobal() ? own.size() : total();
-    fill(
-        own,
-        total,
-        node ->
-            terms.anchors().contains(node) && count(node) < Math.max(1, had(node)) && take(node));
+    terms.anchors().stream().limit(total).forEach(this::take);
+    fill(own, total, node -> count(node) > 0 && count(node) < had(node) && take(node));
     if (terms.sticky() || group.isGlobal()) {
       fill(own, total, node -> count(node) < had(node) && tryNode(node));
     }
@@ -187,6 +185,6 @@ final class GroupPlacer {
 
   private int had(String node) {
     Integer had = terms.before().get(node);
-    return had == null ? 0 : isWhole() || group.isGlobal() ? 1 : had;
+    return had == null ? 0 : isWhole() || group.isGlobal() ? 1 : Math.max(1, had);
   }
 }

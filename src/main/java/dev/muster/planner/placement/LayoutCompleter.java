@@ -8,6 +8,8 @@ import dev.muster.model.state.Layout;
 import dev.muster.model.wiring.Provision;
 import dev.muster.planner.workload.ModulePlanningContext;
 import dev.muster.planner.workload.SpreadNetworks;
+import java.util.Collection;
+import java.util.List;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
@@ -24,7 +26,20 @@ record LayoutCompleter(ModulePlanningContext context, DeploymentInputs inputs, N
     inherited.removeIf(service -> next.of(service).size() != 1);
     SortedMap<String, String> completed = new TreeMap<>(last.completed());
     completed.keySet().retainAll(replicas.keySet());
+    SortedMap<String, List<String>> arrivals = new TreeMap<>();
+    replicas.forEach((service, counts) ->
+        arrivals.put(
+            service,
+            Stream.of(
+                    last.arrivals().getOrDefault(service, List.of()),
+                    last.of(service).keySet(),
+                    counts.keySet())
+                .flatMap(Collection::stream)
+                .distinct()
+                .filter(counts::containsKey)
+                .toList()));
     return next.with()
+        .arrivals(arrivals)
         .answering(answering(last, next))
         .providers(providers(last, next))
         .inherited(inherited)

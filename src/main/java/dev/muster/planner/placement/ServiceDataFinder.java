@@ -53,6 +53,12 @@ public record ServiceDataFinder(ModuleState state, NodeStatesSnapshot fleet) {
         group.services().stream()
             .flatMap(each -> ServiceGroup.singleCopies(each, spec).stream())
             .toList();
+    List<String> named =
+        mounted.stream()
+            .flatMap(subject ->
+                Stream.ofNullable(spec.volumes().get(subject.replaceFirst("^the volume ", ""))))
+            .flatMap(volume -> Stream.ofNullable(volume.explicitName()))
+            .toList();
     SortedMap<String, String> found = new TreeMap<>();
     for (Assignment assignment : state.assignments().values()) {
       Stream.concat(
@@ -60,6 +66,7 @@ public record ServiceDataFinder(ModuleState state, NodeStatesSnapshot fleet) {
               copies(assignment)
                   .filter(item ->
                       mounted.contains(subjectOf(item))
+                          || named.contains(item.location())
                           || group.names().stream()
                               .anyMatch(service -> isOfAReplica(item, service)))
                   .map(ServiceDataFinder::subjectOf))

@@ -2,7 +2,6 @@ package dev.muster.planner.placement;
 
 import static dev.muster.model.ProblemCode.DATA_LEFT_BEHIND;
 import static dev.muster.model.ProblemCode.MODULE_BUSY;
-import static dev.muster.model.ProblemCode.SPLIT_DATA;
 import static dev.muster.model.ProblemCode.STATEFUL;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -14,11 +13,11 @@ import dev.muster.model.plan.Order;
 import dev.muster.model.plan.ServicePlan;
 import dev.muster.model.result.DryRunAndOverrides;
 import dev.muster.model.spec.ModuleSpec;
-import dev.muster.model.spec.ServiceSpec;
 import dev.muster.model.state.Assignment;
 import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.NodeState;
+import dev.muster.model.wiring.Provider;
 import dev.muster.model.wiring.Provision;
 import dev.muster.planner.workload.AssignmentReportLookup;
 import dev.muster.planner.workload.InputsUpdater;
@@ -71,6 +70,7 @@ final class SpreadAnchors {
 
   Found of(ServiceGroup group, SortedMap<String, Integer> before) {
     String who = Words.some(group.names());
+    String has = group.isTied() ? " have" : " has";
     SortedMap<String, String> copies =
         new ServiceDataFinder(state, context.fleet()).of(group, spec);
     SortedMap<String, String> homes = new TreeMap<>(copies);
@@ -95,7 +95,8 @@ final class SpreadAnchors {
                     Stream.of(
                         dataRefusal(
                             who
-                                + " has data on "
+                                + has
+                                + " data on "
                                 + node
                                 + " ("
                                 + what
@@ -107,7 +108,9 @@ final class SpreadAnchors {
       }
     });
     homes.keySet().removeAll(left);
-    boolean oneNode = isOnOneNode(group, before, homes);
+    boolean oneNode =
+        new SplitDataCheck(state, context, inputs, filter, consent)
+            .isOnOneNode(group, before.keySet(), homes);
     int room =
         group.isGlobal()
             ? homes.size()
@@ -115,7 +118,8 @@ final class SpreadAnchors {
     if (homes.size() > room && (oneNode || !wasSpread()) && consent != null && !mayLeaveData()) {
       throw dataRefusal(
               who
-                  + " has data on each of "
+                  + has
+                  + " data on each of "
                   + Words.some(homes.keySet())
                   + ", and would go on with only "
                   + (room == 1 ? "one" : room),
@@ -126,7 +130,7 @@ final class SpreadAnchors {
     homes.forEach((node, what) ->
         anchors.put(
             node,
-            Problem.of(STATEFUL, who + " has data there (" + what + ")")
+            Problem.of(STATEFUL, who + has + " data there (" + what + ")")
                 .withHint("`muster up --leave-data` on its folder moves it without that.")));
     if (consent == null) {
       boundTo(group, before.keySet()).forEach(anchors::putIfAbsent);
@@ -135,9 +139,7 @@ final class SpreadAnchors {
     return new Found(
         anchors,
         left,
-        oneNode
-            ? NameSetMath.minus(copies.keySet(), NameSetMath.plus(homes.keySet(), before.keySet()))
-            : Collections.emptySet(),
+        NameSetMath.minus(copies.keySet(), NameSetMath.plus(homes.keySet(), before.keySet())),
         oneNode);
   }
 
@@ -172,50 +174,6 @@ final class SpreadAnchors {
 
   private boolean wasSpread() {
     return InputsUpdater.projected(state).layout() != null;
-  }
-
-  /** Replicas share one copy of a volume only on one node, so the file has to say which. */
-  private boolean isOnOneNode(
-      ServiceGroup group, SortedMap<String, Integer> before, SortedMap<String, String> homes) {
-    if (group.isGlobal()) {
-      return false;
-    }
-    ServiceSpec several =
-        group.services().stream()
-            .filter(each ->
-                inputs.controls().replicasOf(each) > 1
-                    && !ServiceGroup.singleCopies(each, spec).isEmpty())
-            .findFirst()
-            .orElse(null);
-    if (several == null) {
-      return group.isTied() || !ServiceGroup.singleCopies(group.first(), spec).isEmpty();
-    }
-    if (wasSpread() && requireNonNull(inputs.layout()).total(several.name()) > 1) {
-      return group.isTied() || before.size() <= 1;
-    }
-    if (filter.nodes().allowed().nodes().keySet().stream()
-            .filter(node -> filter.ofRules(group, node).isEmpty())
-            .limit(2)
-            .count()
-        < 2) {
-      return true;
-    }
-    if (!group.isTied() && consent != null && consent.allows(SPLIT_DATA)) {
-      return false;
-    }
-    Problem refusal =
-        Problem.of(
-                SPLIT_DATA,
-                "%s has %d replicas, and on each node they would get a copy of their own of %s"
-                    .formatted(
-                        several.name(),
-                        inputs.controls().replicasOf(several),
-                        ServiceGroup.singleCopies(several, spec).getFirst()))
-            .withHint(
-                "To share one copy, keep them on one node with the constraint `node.hostname == %s`, or use a volume on NFS. For one copy on each node, say `mode: global`."
-                    .formatted(homes.isEmpty() ? "NODE" : homes.firstKey()))
-            .withKey("services." + several.name() + ".volumes");
-    throw (consent == null || group.isTied() ? refusal : consent.offer(refusal)).exception();
   }
 
   /** A job that may be running is not started a second time elsewhere. */
@@ -257,7 +215,12 @@ final class SpreadAnchors {
                                     Problem.of(
                                         STATEFUL,
                                         provided.service() + " has made its grants there"))
-                                .filter(_ -> !provided.grant().isEmpty()))
+                                .filter(_ ->
+                                    context.meshView().topology().grants().stream()
+                                        .anyMatch(grant ->
+                                            grant
+                                                .provider()
+                                                .equals(new Provider(node, state.id())))))
                         .ifPresent(why -> bound.put(node, why));
                   }
                 }));

@@ -1,21 +1,26 @@
 package dev.muster.planner.placement;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.function.Predicate.not;
 
 import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.Layout;
 import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.RequestedChange;
+import dev.muster.model.wiring.ProviderLink;
+import dev.muster.model.wiring.ResolvedWiring;
 import dev.muster.planner.workload.AssignmentReportLookup;
 import dev.muster.planner.workload.InputsUpdater;
 import dev.muster.planner.workload.ModulePlanningContext;
 import dev.muster.planner.workload.NameSetMath;
+import dev.muster.planner.workload.WorkloadRenderer;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 
 /** Decides which replicas of a spread module move, and why the others do not. */
@@ -86,22 +91,47 @@ public record SpreadMovePlanner(ModuleState state, ModulePlanningContext context
           (gain > 0 ? to : from).add(node);
         }
       }
-      if (!next.of(service).equals(last.of(service))) {
-        completedRun(service, inputs).ifPresent(run -> completed.put(service, run));
+      String added =
+          next.of(service).keySet().stream()
+              .filter(not(last.of(service)::containsKey))
+              .findFirst()
+              .orElse(null);
+      if (added != null) {
+        completedRun(service, inputs, next, added).ifPresent(run -> completed.put(service, run));
       }
     }
     boolean moves = !(from.isEmpty() && to.isEmpty()) && !placed.placement().isNowhere();
     return new RequestedChange.Move(from, to, moves ? next.withCompleted(completed) : null);
   }
 
-  /** A global job is for each node, so it runs on a new one too. */
-  private Optional<String> completedRun(String service, DeploymentInputs inputs) {
+  /**
+   * The run that a completed job would make on its new node with the same facts. A global job is
+   * for each node, so it runs on a new one too.
+   */
+  private Optional<String> completedRun(
+      String service, DeploymentInputs inputs, Layout next, String node) {
+    WorkloadRenderer renderer = context.renderer();
     boolean global =
-        requireNonNull(context.renderer().spec(inputs).services().get(service)).rules().isGlobal();
+        requireNonNull(renderer.spec(inputs).services().get(service)).rules().isGlobal();
+    BiFunction<DeploymentInputs, String, String> run =
+        (of, on) -> requireNonNull(renderer.everyService(of, on).services().get(service)).run();
     return state.running().stream()
-        .filter(
-            each -> !global && AssignmentReportLookup.hasCompleted(context.fleet(), each, service))
+        .filter(each ->
+            !global
+                && inputs.placement().has(service, each.node())
+                && AssignmentReportLookup.hasCompleted(context.fleet(), each, service))
+        .filter(each ->
+            requireNonNull(each.order().services().get(service))
+                .run()
+                .equals(run.apply(inputs, each.node())))
         .findFirst()
-        .map(each -> requireNonNull(each.order().services().get(service)).run());
+        .map(each -> {
+          DeploymentInputs moved = inputs.spreadAs(next);
+          SortedMap<String, SortedMap<String, ProviderLink>> links =
+              new TreeMap<>(moved.wired().links());
+          Optional.ofNullable(inputs.wired().links().get(each.node()))
+              .ifPresent(own -> links.putIfAbsent(node, own));
+          return run.apply(moved.withWired(new ResolvedWiring(links, moved.wired().mesh())), node);
+        });
   }
 }

@@ -1,6 +1,7 @@
 package dev.muster.planner.placement;
 
 import static dev.muster.model.ProblemCode.NO_ROOM;
+import static dev.muster.model.ProblemCode.STALE_DATA;
 import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
 
@@ -159,7 +160,7 @@ public final class SpreadScheduler {
                 .thenComparing(each -> each.rules().isEmpty())
                 .thenComparing(this::isIdle))
         .forEach(group -> placers.put(group, keep(group, requireNonNull(groups.get(group)))));
-    placers.forEach(this::fill);
+    placers.forEach((group, placer) -> fill(group, placer, requireNonNull(groups.get(group))));
     Layout next =
         new LayoutCompleter(context, inputs, filter.nodes()).with(replicas).withLostData(lostData);
     return new Result(inputs.spreadAs(next), List.copyOf(shortages), List.copyOf(stays));
@@ -172,7 +173,12 @@ public final class SpreadScheduler {
             group,
             new GroupPlacer.Terms(
                 before,
-                new TreeSet<>(found.nodes().keySet()),
+                Stream.concat(
+                        last.arrivals().getOrDefault(group.first().name(), List.of()).stream(),
+                        found.nodes().keySet().stream())
+                    .filter(found.nodes()::containsKey)
+                    .distinct()
+                    .toList(),
                 node -> closed(node, isLost(group), before, found),
                 found.oneNode(),
                 !request.even() || !found.nodes().isEmpty() || isSoleEntrance(group)),
@@ -194,13 +200,19 @@ public final class SpreadScheduler {
     return placer;
   }
 
-  private void fill(ServiceGroup group, GroupPlacer placer) {
+  private void fill(ServiceGroup group, GroupPlacer placer, SpreadAnchors.Found found) {
     group
         .names()
         .forEach(name ->
             last.of(name).forEach((node, count) -> unplaced.merge(node, -count, Integer::sum)));
+    // A replica that comes back gets the data that it had.
     int lacking =
-        placer.isFull() ? 0 : placer.fillUp(preferred(group, ranked.stream(), before(group)));
+        placer.isFull()
+            ? 0
+            : placer.fillUp(
+                preferred(group, ranked.stream(), before(group)).stream()
+                    .sorted(Comparator.comparing(node -> !found.stale().contains(node.name())))
+                    .toList());
     if (lacking > 0) {
       report(group, placer, lacking, isLost(group));
     }
@@ -282,8 +294,12 @@ public final class SpreadScheduler {
       return NodeRanker.ofState(context.fleet().node(node))
           .or(() -> Optional.of(UnfitReason.of("is being left")));
     }
-    return found.stale().contains(node)
-        ? Optional.of(UnfitReason.of("has an old copy of its data, which `muster data rm` deletes"))
+    return found.oneNode()
+            && found.stale().contains(node)
+            && (request.consent() == null || !request.consent().allows(STALE_DATA))
+        ? Optional.of(
+            UnfitReason.of(
+                "has an old copy of its data, which `muster data rm` deletes and `--allow stale-data` takes"))
         : before.containsKey(node) ? Optional.empty() : request.shunned().apply(node);
   }
 

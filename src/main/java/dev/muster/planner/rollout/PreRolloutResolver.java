@@ -33,6 +33,7 @@ import dev.muster.planner.workload.DataMountChanges;
 import dev.muster.planner.workload.ImageRequestBuilder;
 import dev.muster.planner.workload.InputsUpdater;
 import dev.muster.planner.workload.ResolvedImagesUpdater;
+import dev.muster.planner.workload.WorkloadRenderer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -40,6 +41,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.SequencedMap;
+import java.util.stream.Stream;
 
 /**
  * Prepares a deployment before any node changes: gets its facts and grants, and has one node of
@@ -256,15 +258,23 @@ public final class PreRolloutResolver {
 
   /** The volumes that an image declares are known only once a node has pulled or built it. */
   private static void requireSameVolumes(MutableRolloutState rollout, DeploymentInputs inputs) {
+    WorkloadRenderer renderer = rollout.context.renderer();
+    Stream<DataMountChanges.Move> moves =
+        inputs.layout() != null
+            ? DataMountChanges.across(
+                rollout.state(),
+                rollout.fleet,
+                inputs.placement().nodes().stream()
+                    .map(node -> renderer.workload(inputs, node))
+                    .toList())
+            : rollout.state().assignments().values().stream()
+                .filter(each -> inputs.placement().includes(each.node()))
+                .flatMap(each ->
+                    new DataMountChanges(
+                            each.order(), rollout.fleet, renderer.workload(inputs, each.node()))
+                        .all().stream());
     ProblemException.throwIfAny(
-        rollout.state().assignments().values().stream()
-            .filter(each -> inputs.placement().includes(each.node()))
-            .flatMap(each ->
-                new DataMountChanges(
-                        each.order(),
-                        rollout.fleet,
-                        rollout.context.renderer().workload(inputs, each.node()))
-                    .all().stream())
+        moves
             .map(move ->
                 Problem.of(DATA_LEFT_BEHIND, move.message())
                     .withHint(

@@ -81,7 +81,7 @@ final class RemovalOrder {
             .map(node ->
                 Problem.of(
                     CONSUMER_LEAVING,
-                    node.name() + " has yet to send its connections to the new replicas"));
+                    node.name() + " still sends connections to the replicas that are to stop"));
     return Stream.concat(
             callers, ConsumerMoveAndRevokeWaits.consumersLeaving(rollout.context, unbound).stream())
         .toList();

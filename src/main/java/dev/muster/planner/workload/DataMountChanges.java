@@ -7,11 +7,19 @@ import dev.muster.model.plan.Order;
 import dev.muster.model.plan.ServicePlan;
 import dev.muster.model.report.OrderProgress;
 import dev.muster.model.spec.Mount;
+import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.NodeStatesSnapshot;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Finds the container paths that held data, and that a draft would mount from elsewhere. */
@@ -39,9 +47,44 @@ public final class DataMountChanges {
             .toList();
   }
 
+  /**
+   * Those on all nodes of a spread module. A service may be renamed onto any node, so all new ones
+   * count.
+   */
+  public static Stream<Move> across(
+      ModuleState state, NodeStatesSnapshot fleet, List<ModuleWorkload> drafts) {
+    SortedMap<String, ServicePlan> added = new TreeMap<>();
+    Map<String, ModuleWorkload> byNode = new HashMap<>();
+    for (ModuleWorkload draft : drafts) {
+      added.putAll(draft.services());
+      byNode.put(draft.owner().node(), draft);
+    }
+    Set<String> kept = new HashSet<>(added.keySet());
+    state.running().forEach(each -> added.keySet().removeAll(each.order().services().keySet()));
+    return state.assignments().values().stream()
+        .flatMap(each -> {
+          SortedMap<String, ServicePlan> services = new TreeMap<>(added);
+          ModuleWorkload own = byNode.get(each.node());
+          Optional.ofNullable(own).ifPresent(draft -> services.putAll(draft.services()));
+          DataMountChanges changes =
+              new DataMountChanges(
+                  each.order(), fleet, new ModuleWorkload(each.order().owner(), services));
+          // One that stays in the file, and not on this node, is the scheduler's business.
+          return changes
+              .of(service ->
+                  !kept.contains(service) || (own != null && own.services().containsKey(service)))
+              .stream();
+        })
+        .distinct();
+  }
+
   public List<Move> all() {
+    return of(_ -> true);
+  }
+
+  private List<Move> of(Predicate<String> services) {
     return before.stream()
-        .filter(DataMount::writable)
+        .filter(mount -> mount.writable() && services.test(mount.service()))
         .flatMap(was -> {
           ServicePlan next = draft.services().get(was.service());
           return (next == null ? toRenamedService(was) : within(next, was)).stream();

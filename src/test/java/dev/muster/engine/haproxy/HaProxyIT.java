@@ -197,7 +197,8 @@ class HaProxyIT {
         new ProxyListener(host, port, ProxyListener.Mode.RELAYED_HTTP),
         false,
         List.of(backend),
-        List.of());
+        List.of(),
+        null);
   }
 
   /** A server that answers with its name, of three letters. */

@@ -60,11 +60,25 @@ public final class NoStartFromOldFiles implements Witness {
   public void started(Run run) {
     List<Run> running =
         unheard.getOrDefault(run.owner(), List.of()).stream()
-            .filter(other -> other.isRunning() && other.service().equals(run.service()))
+            .filter(other ->
+                other.isRunning()
+                    && other.service().equals(run.service())
+                    && isUnknownToOldFiles(other))
             .toList();
     if (!running.isEmpty() && !isOfNewestOrder(run) && !newest.get(run.owner()).isFrozen()) {
       throw new Violation("no start from old files", run + " was started beside " + running);
     }
+  }
+
+  /**
+   * Files from the middle of an update list both replicas, so an engine cannot tell that they are
+   * old.
+   */
+  private boolean isUnknownToOldFiles(Run run) {
+    return site.host(run.owner().node()).containers.runs().stream()
+            .filter(other -> other.id.equals(run.id))
+            .count()
+        == 1;
   }
 
   private boolean isOfNewestOrder(Run run) {

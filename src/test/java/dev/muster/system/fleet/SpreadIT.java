@@ -46,7 +46,7 @@ class SpreadIT {
         web:
           image: %3$s
           init: true
-          command: [sh, -c, 'mkdir -p /www/cgi-bin; printf "#!/bin/sh\\necho\\necho $$NAME \\$$(echo PING | nc -w 9 cache 6379)\\n" >/www/cgi-bin/who; chmod +x /www/cgi-bin/who; [ $$NAME != bad ] || exit 1; exec httpd -f -h /www']
+          command: [sh, -c, 'mkdir -p /www/cgi-bin; printf "#!/bin/sh\\necho\\necho $$NAME \\$$(echo PING | nc -w 9 store 6379)\\n" >/www/cgi-bin/who; chmod +x /www/cgi-bin/who; [ $$NAME != bad ] || exit 1; echo serving; exec httpd -f -h /www']
           environment: {NAME: %5$s}
           ports: [{target: 80, published: "8081", app_protocol: http}]
           networks: [front, back]
@@ -72,6 +72,7 @@ class SpreadIT {
           image: %4$s
           init: true
           command: [valkey-server, --protected-mode, "no", --save, ""]
+          hostname: store
           networks: [back]
           healthcheck: {test: [CMD, valkey-cli, ping], interval: 300ms}
           deploy: {update_config: *quick}
@@ -190,7 +191,11 @@ class SpreadIT {
       assertThat(fleet.machine(EAST).host().run("sh", "-c", ask("127.0.0.1:8081")).out())
           .startsWith("two");
       muster.ok("node", "undrain", EAST);
-      muster.ok("rebalance");
+      try (Running logs = new Running(muster, "logs", "shop", "web", "--follow")) {
+        muster.ok("rebalance");
+        eventually().until(() -> logs.text().contains("web.1@east | serving"));
+      }
+      muster.ok("restart", "shop", "web");
       assertThat(nodesOf("web")).containsExactly(CORE, EAST, WEST);
       proxied.assertNoneLost(10);
       direct.assertNoneLost(10);

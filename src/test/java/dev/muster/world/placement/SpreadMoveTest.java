@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.muster.model.access.MeshAdminRequest;
 import dev.muster.model.result.ChangeOutcome;
+import dev.muster.model.view.AssignmentView;
 import dev.muster.model.view.DrainResult;
 import dev.muster.model.view.ModuleOperation;
 import dev.muster.model.view.PlanStep;
@@ -82,6 +83,9 @@ class SpreadMoveTest extends SpreadScenario {
     assertThat(sites("web").stream().filter(not(home::equals))).hasSize(3);
     assertThat(condition("module.shop.short").message())
         .contains("the data of db was on a node that has been removed");
+    assertThat(world.status().assignments())
+        .extracting(AssignmentView::detail)
+        .containsOnly("no node runs db");
     assertThat(refusal(() -> submit("shop", loose(), ASKED)).code()).isEqualTo("data-left-behind");
     passes(submit("shop", loose(), LEAVE));
     assertThat(starts("db")).hasSize(2);
@@ -89,12 +93,12 @@ class SpreadMoveTest extends SpreadScenario {
 
   @Test
   void aMigrationThatMovesDoesNotRunAgain() {
-    String file = shop("1", "V: 1").replace("== b", "!= a");
+    String file = shop("1, AT: '${MUSTER_NODE}'", "V: 1").replace("== b", "!= a");
     spread(file);
     drain(world.node("b").runtime.history().contains("start migrate.1=1") ? "b" : "c");
     spread(file.replace("{V: 1}", "{V: 2}"));
     assertThat(starts("migrate")).containsExactly("1");
-    spread(file.replace("V: 1, EXIT", "V: 2, EXIT"));
+    spread(file.replace("V: 1, AT", "V: 2, AT"));
     assertThat(starts("migrate")).containsExactly("1", "2");
   }
 

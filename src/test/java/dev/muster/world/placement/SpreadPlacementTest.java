@@ -248,4 +248,62 @@ class SpreadPlacementTest extends SpreadScenario {
     assertThat(binding("blog", "a")).isEqualTo("c/shop sole");
     assertThat(starts("app")).hasSize(1);
   }
+
+  @Test
+  void scalingUpAndDownKeepsTheOldestData() {
+    String file = web("V: 1", "volumes: [/data]");
+    install("shop", file, "c");
+    spread(file);
+    for (int count : List.of(2, 1, 0, 1)) {
+      passes(
+          operate("shop", new ModuleOperation.Scale(new TreeMap<>(Map.of("web", count))), ASKED));
+    }
+    assertThat(sites("web")).containsExactly("c");
+  }
+
+  @Test
+  void aVolumeThatSpreadReplicasGainIsRefusedUntilAllowed() {
+    spread(web("V: 1", "deploy: {replicas: 3}"));
+    String file = web("V: 1", "volumes: [data:/data]", "deploy: {replicas: 3}") + VOLUMES;
+    assertThat(refusal(() -> submitSpread(file)).code()).isEqualTo("split-data");
+    passes(submit("shop", file, allowing("split-data")));
+    spread(file.replace("V: 1", "V: 2"));
+  }
+
+  @Test
+  void aRenamedServiceFindsItsVolumeByNameOrIsRefused() {
+    spread(
+        web("V: 1", "volumes: [data:/data]", on("c"))
+            + service("db", "V: 1", "volumes: [/own]", on("b"))
+            + "volumes: {data: {name: mine}}");
+    String renamed = "services:\n" + service("site", "V: 1", "volumes: [files:/data]");
+    String volumes = "volumes: {files: {name: mine}}";
+    assertThat(
+            refusal(() ->
+                    submitSpread(
+                        renamed + service("pg", "V: 1", "volumes: [/own]", on("a")) + volumes))
+                .code())
+        .isEqualTo("data-left-behind");
+    spread(renamed + volumes);
+    assertThat(sites("site")).containsExactly("c");
+  }
+
+  @Test
+  void aGlobalServiceIsRefusedWhatOnlyOneNodeHas() {
+    String global = "deploy: {mode: global}";
+    spread("services:\n" + DB + VOLUMES);
+    assertThat(
+            refusal(() ->
+                    submitSpread(
+                        "services:\n"
+                            + service("db", "V: db", "volumes: [data:/data]", global)
+                            + VOLUMES))
+                .message())
+        .contains("its data is on a");
+    String reader = web("V: 1", "volumes: ['data:/data:ro']", global) + DB + VOLUMES;
+    assertThat(refusal(() -> submitSpread(reader)).message())
+        .contains("shares the volume data with db");
+    passes(submit("shop", reader, allowing("split-data")));
+    spread(reader.replace("V: 1", "V: 2"));
+  }
 }

@@ -46,7 +46,7 @@ public record TrafficCheck(List<Problem> failures, List<Problem> waits) {
           .forEach(wanted -> check.judge(context, wanted.flow()));
     }
     return new TrafficCheck(
-        check.failures.stream().distinct().toList(), check.waits.stream().distinct().toList());
+        check.failures.stream().distinct().toList(), check.waits.stream().limit(1).toList());
   }
 
   private static List<Problem> refusals(ModulePlanningContext context, WiredTraffic traffic) {
@@ -136,10 +136,12 @@ public record TrafficCheck(List<Problem> failures, List<Problem> waits) {
                 waits.add(
                     Problem.of(
                         PATH_UNPROVEN,
-                        "the private network does not lead from "
-                            + flow.from()
-                            + " to "
-                            + flow.to()
-                            + " yet")));
+                        flow.isLocal()
+                            ? "the private network is not ready on " + flow.to() + " yet"
+                            : "the private network does not lead from "
+                                + flow.from()
+                                + " to "
+                                + flow.to()
+                                + " yet")));
   }
 }
