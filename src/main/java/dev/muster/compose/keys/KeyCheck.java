@@ -70,7 +70,7 @@ public final class KeyCheck {
     KeySupport support = KeyTable.below(key, runtime);
     if (support.isHonoured()) {
       walk(form, field.value(), key, keyPath);
-    } else if (asksForNothing(form, field.value(), key)) {
+    } else if (asksForNothing(form, field.value())) {
       return;
     } else if (support.effect() == KeySupport.Effect.NO_EFFECT) {
       keyPath.warnNoEffect(support.reason(), field.origin());
@@ -88,7 +88,7 @@ public final class KeyCheck {
     }
   }
 
-  private static boolean asksForNothing(Form form, YamlNode value, String key) {
+  private static boolean asksForNothing(Form form, YamlNode value) {
     return switch (value) {
       case Mapping mapping -> mapping.isEmpty();
       case Sequence list -> list.items().isEmpty();

@@ -108,7 +108,9 @@ record ModuleMover(Tx tx, NodeStatesSnapshot fleet, Instant now) {
             .toList();
     if (move.layout() != null) {
       return module
-          + " moves replicas"
+          + (from.isEmpty() && move.to().isEmpty()
+              ? " changes the nodes on which its ports answer"
+              : " moves replicas")
           + (from.isEmpty() ? "" : " from " + Words.some(from))
           + (move.to().isEmpty() ? "" : " to " + Words.some(move.to()));
     }

@@ -31,8 +31,10 @@ public final class ServiceNaming {
     boolean roundRobin = container.addressing().roundRobin();
     // Docker answers these only on the container's own node.
     List<String> ofContainer =
-        Stream.of(container.containerName(), container.addressing().hostname())
-            .filter(name -> spread && name != null)
+        Stream.concat(
+                Stream.ofNullable(container.containerName()),
+                Stream.ofNullable(container.addressing().hostname()))
+            .filter(_ -> spread)
             .toList();
     SortedMap<String, List<String>> names = new TreeMap<>();
     service

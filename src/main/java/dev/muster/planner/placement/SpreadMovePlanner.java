@@ -100,7 +100,9 @@ public record SpreadMovePlanner(ModuleState state, ModulePlanningContext context
         completedRun(service, inputs, next, added).ifPresent(run -> completed.put(service, run));
       }
     }
-    boolean moves = !(from.isEmpty() && to.isEmpty()) && !placed.placement().isNowhere();
+    boolean moves =
+        !(from.isEmpty() && to.isEmpty() && next.answering().equals(last.answering()))
+            && !placed.placement().isNowhere();
     return new RequestedChange.Move(from, to, moves ? next.withCompleted(completed) : null);
   }
 

@@ -73,7 +73,6 @@ public final class SpreadScheduler {
     }
   }
 
-  private final ModuleState state;
   private final ModulePlanningContext context;
   private final DeploymentInputs inputs;
   private final Request request;
@@ -98,7 +97,7 @@ public final class SpreadScheduler {
       DeploymentInputs inputs,
       NodeOccupancy occupancy,
       Request request) {
-    this.state = state;
+
     this.context = context;
     this.inputs = inputs;
     this.request = request;

@@ -121,10 +121,10 @@ final class ServiceWaves {
       ServicePlan old = progress.current(node).get(service);
       if (progress.isAway(node)) {
         absent.add(node);
-      } else if (plan.stopped() && !areDependentsStopped(service, node)) {
-        continue;
       } else if (!SpreadProgress.starts(old, plan)) {
-        releaseOn(node, service);
+        if (!plan.stopped() || areDependentsStopped(service, node)) {
+          releaseOn(node, service);
+        }
       } else {
         before = before == null ? dependenciesOf(wanted) : before;
         int share =

@@ -24,18 +24,11 @@ class OutsideNamesIT {
     try (Fleet fleet = new Fleet(Fleet.Kind.CONTAINERS)) {
       Machine core = fleet.core();
       Muster muster = fleet.muster();
-      Commands.start(
-          Commands.join(
-              core.host().prefix(),
-              "dnsmasq",
-              "--no-daemon",
-              "--conf-file=/dev/null",
-              "--no-resolv",
-              "--bind-interfaces",
-              "--listen-address=127.0.0.53",
-              "--host-record=outside.test,192.0.2.7",
-              "--host-record=api.web,192.0.2.8"),
-          folder.resolve("log"));
+      serveNames(
+          core,
+          "127.0.0.53",
+          "--host-record=outside.test,192.0.2.7",
+          "--host-record=api.web,192.0.2.8");
       String bind = "mount --bind \"$0\" /etc/resolv.conf && exec \"$@\"";
       muster.behind("unshare", "--mount", "sh", "-c", bind, resolvConf.toString());
       fleet.serve(core, "--node", CORE);
@@ -61,17 +54,7 @@ class OutsideNamesIT {
       List<String> servers = List.of("192.0.2.53", "192.0.2.54");
       for (String server : servers) {
         core.host().run("ip", "address", "add", server + "/32", "dev", "lo").orFail();
-        Commands.start(
-            Commands.join(
-                core.host().prefix(),
-                "dnsmasq",
-                "--no-daemon",
-                "--conf-file=/dev/null",
-                "--no-resolv",
-                "--bind-interfaces",
-                "--listen-address=" + server,
-                "--host-record=outside.test," + server),
-            folder.resolve(server));
+        serveNames(core, server, "--host-record=outside.test," + server);
       }
       core.docker().restartWith("dns", servers);
       fleet.serve(core, "--node", CORE);
@@ -91,6 +74,19 @@ class OutsideNamesIT {
               lookUp(core, containers(core, "web").getFirst(), "outside.test")
                   .contains("192.0.2.54"));
     }
+  }
+
+  private void serveNames(Machine machine, String address, String... records) throws IOException {
+    List<String> dnsmasq =
+        Commands.join(
+            machine.host().prefix(),
+            "dnsmasq",
+            "--no-daemon",
+            "--conf-file=/dev/null",
+            "--no-resolv",
+            "--bind-interfaces",
+            "--listen-address=" + address);
+    Commands.start(Commands.join(dnsmasq, records), folder.resolve(address));
   }
 
   private static void assertNames(Machine machine) {

@@ -53,6 +53,7 @@ public final class FakeNetwork implements NodeNetwork {
       };
 
   public volatile Problem obstacle;
+  public volatile Problem trouble;
   public volatile String machine;
   public volatile List<String> routes = List.of();
   public volatile Predicate<NetworkPeer> reaches = _ -> true;
@@ -125,7 +126,7 @@ public final class FakeNetwork implements NodeNetwork {
         generation,
         routes,
         plan != null && !plan.isEmpty(),
-        null,
+        trouble,
         plan == null ? new TreeMap<>() : plan.openFlows(),
         paths,
         replicas(),

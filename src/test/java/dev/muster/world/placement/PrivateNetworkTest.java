@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.muster.model.Problem;
+import dev.muster.model.ProblemCode;
 import dev.muster.model.network.MeshNetwork;
 import dev.muster.model.network.NetworkChange;
 import dev.muster.model.network.NetworkPeer;
@@ -278,5 +279,24 @@ class PrivateNetworkTest extends PlacementScenario {
         .orElseThrow()
         .flow()
         .to();
+  }
+
+  @Test
+  void aThirdNameServerIsNotDroppedQuietly() {
+    assertThat(
+            submit("app", web("", "dns: [192.0.2.1, 192.0.2.2, 192.0.2.3]"), ASKED, "a").warnings())
+        .extracting(Problem::code)
+        .contains("name-server-unused");
+  }
+
+  @Test
+  void aNodeWhoseRulesAreNotInForceGetsNoRelay() {
+    install("pages", PAGES, "a");
+    install("app", APP, "b");
+    network("a").trouble = Problem.of(ProblemCode.NETWORK_BROKEN, "nft fails");
+    network("a").reaches = peer -> !peer.node().equals("b");
+    network("b").reaches = peer -> !peer.node().equals("a");
+    world.pass(seconds(30));
+    assertThat(network("a").plan.peers()).extracting(NetworkPeer::via).containsOnlyNulls();
   }
 }

@@ -162,4 +162,15 @@ class SpreadMoveTest extends SpreadScenario {
     assertThat(condition("module.shop." + node + ".not-moved").message())
         .contains("migrate has yet to complete there");
   }
+
+  @Test
+  void aPortStopsAnsweringOnANodeThatIsNoLongerChosen() {
+    label("zone", "eu", nodes());
+    spread(web("V: 1", "ports: ['8080:80']"), "zone=eu");
+    drain("a");
+    assertThat(routes("a", "web")).containsExactly("b");
+    label("zone", "us", "a");
+    settle();
+    assertThat(routes("a", "web")).isEmpty();
+  }
 }

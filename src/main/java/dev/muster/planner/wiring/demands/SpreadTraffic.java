@@ -3,6 +3,7 @@ package dev.muster.planner.wiring.demands;
 import static java.util.Objects.requireNonNull;
 
 import dev.muster.model.ProblemException;
+import dev.muster.model.access.Org;
 import dev.muster.model.network.Flow;
 import dev.muster.model.network.PlannedFlow;
 import dev.muster.model.network.ServiceNames;
@@ -101,6 +102,7 @@ final class SpreadTraffic {
       return;
     }
     Placement placement = inputs.placement();
+    Org org = context.meshView().org(context.module().org());
     for (ServiceSpec service : spec.services().values()) {
       String name = service.name();
       ServiceSite site =
@@ -124,7 +126,12 @@ final class SpreadTraffic {
       if (serves) {
         nodesIn(sites, name).addAll(placement.sitesOf(name));
         Optional.ofNullable(inputs.layout())
-            .ifPresent(layout -> nodesIn(answering, name).addAll(layout.answeringFor(name)));
+            .ifPresent(layout ->
+                nodesIn(answering, name)
+                    .addAll(
+                        layout.answeringFor(name).stream()
+                            .filter(node -> org.mayUse(context.fleet().node(node).node()))
+                            .toList()));
       }
       spec.services().values().stream()
           .filter(other -> SpreadNetworks.connect(service, other, spec))
