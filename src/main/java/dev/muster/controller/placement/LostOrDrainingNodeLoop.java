@@ -253,7 +253,7 @@ public final class LostOrDrainingNodeLoop implements ControlLoop {
             lostNodes.lost(),
             lostNodes.doubt(),
             fleet.nodes().values().stream()
-                .filter(NodeState::isReady)
+                .filter(NodeState::takesPlans)
                 .map(NodeState::node)
                 .toList());
     boolean everywhere = seen == null || !fleet.nodes().keySet().containsAll(members);
@@ -268,7 +268,7 @@ public final class LostOrDrainingNodeLoop implements ControlLoop {
     store
         .read(tx -> everywhere ? everyCandidate(tx, nodes) : modulesOn(tx, nodes))
         .forEach(module -> watches.putIfAbsent(module, Watch.NEW));
-    if (changed && !everywhere && !observed.ready().equals(requireNonNull(seen).ready())) {
+    if (changed && !everywhere) {
       store
           .read(LostOrDrainingNodeLoop::spreadModules)
           .forEach(module -> watches.putIfAbsent(module, Watch.NEW));

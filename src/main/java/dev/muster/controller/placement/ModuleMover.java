@@ -34,7 +34,9 @@ record ModuleMover(Tx tx, NodeStatesSnapshot fleet, Instant now) {
   /** The module's state after the check. */
   record Result(ModuleState state, MovePlan relocation, List<Condition> conditions) {
     boolean isUnfinished() {
+      // A node may have joined while a spread module waits for the operator.
       return !conditions.isEmpty()
+          || (state.installation().hold() != null && state.installation().inputs().layout() != null)
           || state.assignments().values().stream().anyMatch(Assignment::awaitsRemoval);
     }
   }

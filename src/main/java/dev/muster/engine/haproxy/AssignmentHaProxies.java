@@ -102,15 +102,18 @@ final class AssignmentHaProxies {
             .collect(Collectors.toSet());
     Map<ProxyListener, List<String>> peers = new HashMap<>();
     ports.forEach(port -> peers.put(port.listener(), peers(port, troubles)));
+    Map<ProxyListener, FrontedPort> byListener = new HashMap<>();
+    ports.forEach(port -> byListener.put(port.listener(), port));
     closeAllBut(wanted.keySet());
     open(
         wanted,
+        byListener,
         peers,
         listener -> ListenAddressTester.of(listener, translated.contains(listener)),
         troubles);
     SortedSet<String> busy = new TreeSet<>();
     for (Proxy proxy : stored.proxies()) {
-      updateServers(proxy, wanted, peers, present, busy);
+      updateServers(proxy, wanted, byListener, peers, present, busy);
     }
     SortedSet<String> serving = new TreeSet<>();
     openSections().forEach(section -> serving.addAll(section.servers().keySet()));
@@ -168,11 +171,6 @@ final class AssignmentHaProxies {
         }
       }
     }
-    if (servers.isEmpty() && port.elsewhere() != null) {
-      servers.put(
-          "elsewhere",
-          ProxySection.literal(InetAddress.ofLiteral(port.elsewhere()), port.listener().port()));
-    }
     return servers;
   }
 
@@ -214,6 +212,7 @@ final class AssignmentHaProxies {
 
   private void open(
       Map<ProxyListener, SortedMap<String, String>> wanted,
+      Map<ProxyListener, FrontedPort> ports,
       Map<ProxyListener, List<String>> peers,
       Function<ProxyListener, List<String>> binds,
       List<PortProxy.Trouble> troubles)
@@ -224,7 +223,15 @@ final class AssignmentHaProxies {
       try {
         if (!open.contains(listener)) {
           List<String> admitted = requireNonNull(peers.get(listener));
-          sections.add(new ProxySection(listener, binds.apply(listener), false, servers, admitted));
+          sections.add(
+              new ProxySection(
+                  listener,
+                  binds.apply(listener),
+                  false,
+                  servers,
+                  admitted,
+                  requireNonNull(ports.get(listener)).block(),
+                  false));
         }
       } catch (ProblemException e) {
         troubles.add(new PortProxy.Trouble(listener, e.problems().getFirst()));
@@ -250,6 +257,7 @@ final class AssignmentHaProxies {
   private void updateServers(
       Proxy proxy,
       Map<ProxyListener, SortedMap<String, String>> wanted,
+      Map<ProxyListener, FrontedPort> ports,
       Map<ProxyListener, List<String>> peers,
       Set<String> present,
       Set<String> busy)
@@ -258,14 +266,15 @@ final class AssignmentHaProxies {
     List<ProxySection> sections = new ArrayList<>();
     for (ProxySection section : proxy.sections()) {
       if (section.closed()) {
-        sections.add(section.withServers(new TreeMap<>()));
+        sections.add(section.withServers(new TreeMap<>()).withPassesOn(false));
       } else {
         List<String> admitted = requireNonNull(peers.get(section.listener()));
         api.admit(section, admitted);
         sections.add(
             section
                 .withServers(requireNonNull(wanted.get(section.listener())))
-                .withPeers(admitted));
+                .withPeers(admitted)
+                .withPassesOn(requireNonNull(ports.get(section.listener())).passesOn()));
       }
     }
     Map<String, String> addresses = new TreeMap<>();
@@ -274,6 +283,11 @@ final class AssignmentHaProxies {
             .servers()
             .forEach((id, address) ->
                 addresses.put(section.name() + "/" + id, address + " " + section.checks())));
+    sections.forEach(section ->
+        section
+            .otherNodes()
+            .ifPresent(address ->
+                addresses.put(section.fallback() + "/" + ProxySection.OTHER_NODES, address)));
     Map<String, HaProxyApi.Server> servers =
         api.servers().stream().collect(Collectors.toMap(HaProxyApi.Server::path, server -> server));
     for (Map.Entry<String, String> entry : addresses.entrySet()) {

@@ -1,6 +1,7 @@
 package dev.muster.engine.haproxy;
 
 import dev.muster.engine.runtime.ProxyListener;
+import dev.muster.model.network.NodeAddresses;
 import dev.muster.model.plan.PortFrontingRules;
 import java.nio.file.Path;
 import java.util.List;
@@ -57,6 +58,13 @@ final class HaProxyConfig {
         text.append("  acl peers src -u " + section.listener().port() + " " + peers + "\n");
         text.append("  tcp-request connection reject unless peers\n");
       }
+      String block = section.block();
+      if (block != null) {
+        // What another node has passed on goes no further.
+        text.append(
+            "  use_backend %1$s if { nbsrv(%2$s) eq 0 } { nbsrv(%1$s) gt 0 } !{ dst %3$s }\n"
+                .formatted(section.fallback(), section.name(), NodeAddresses.of(block).host()));
+      }
       text.append("  default_backend ").append(section.name()).append('\n');
       text.append("backend ").append(section.name()).append('\n');
       text.append(mode == ProxyListener.Mode.TCP ? TCP_BACKEND : HTTP_BACKEND);
@@ -64,6 +72,14 @@ final class HaProxyConfig {
           .servers()
           .forEach((id, address) ->
               text.append("  server " + id + " " + address + " " + section.checks() + "\n"));
+      if (block != null) {
+        text.append("backend ").append(section.fallback()).append('\n');
+        text.append(mode == ProxyListener.Mode.TCP ? TCP_BACKEND : HTTP_BACKEND);
+        section
+            .otherNodes()
+            .ifPresent(address ->
+                text.append("  server " + ProxySection.OTHER_NODES + " " + address + "\n"));
+      }
     }
     return text.toString();
   }

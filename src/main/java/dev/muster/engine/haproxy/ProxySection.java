@@ -3,10 +3,13 @@ package dev.muster.engine.haproxy;
 import dev.muster.engine.runtime.ProxyListener;
 import dev.muster.model.Digests;
 import dev.muster.model.GenerateWithMethods;
+import dev.muster.model.network.NodeAddresses;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.util.List;
+import java.util.Optional;
 import java.util.SortedMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One listener in one HAProxy: a frontend and its backend.
@@ -15,6 +18,8 @@ import java.util.SortedMap;
  * @param closed whether it has released its port, and only serves its remaining connections
  * @param servers the backends that get traffic, each with its address and port
  * @param peers the addresses that a restricted listener lets in, as literals
+ * @param block the node's addresses in the private network when it began; null if it had none
+ * @param passesOn whether other nodes take what no server here does
  */
 @GenerateWithMethods
 record ProxySection(
@@ -22,8 +27,25 @@ record ProxySection(
     List<String> addresses,
     boolean closed,
     SortedMap<String, String> servers,
-    List<String> peers)
+    List<String> peers,
+    @Nullable String block,
+    boolean passesOn)
     implements ProxySectionBuilder.With {
+  static final String OTHER_NODES = "others";
+
+  /** The name of the backend that takes its requests while its own has no server. */
+  String fallback() {
+    return name() + "-elsewhere";
+  }
+
+  /** That backend's one server, whose address the private network leads to other nodes. */
+  Optional<String> otherNodes() {
+    return Optional.ofNullable(block)
+        .filter(_ -> passesOn)
+        .map(own ->
+            literal(InetAddress.ofLiteral(NodeAddresses.of(own).elsewhere()), listener.port()));
+  }
+
   /** The name of its backend. */
   String name() {
     return "port-"

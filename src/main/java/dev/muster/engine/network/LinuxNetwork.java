@@ -273,7 +273,10 @@ public final class LinuxNetwork implements NodeNetwork, ModuleNetworks, AutoClos
   private void run(ContainerNetworks.Source containers) {
     try {
       long verifiedAt = System.nanoTime() - VERIFY_INTERVAL.toNanos();
+      boolean wasUp = containers.isUp();
       for (boolean woken = true; true; ) {
+        woken |= wasUp != containers.isUp();
+        wasUp = containers.isUp();
         boolean verify =
             System.nanoTime() - verifiedAt
                     >= (isSettled() ? VERIFY_INTERVAL : RETRY_INTERVAL).toNanos()

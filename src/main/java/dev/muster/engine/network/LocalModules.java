@@ -72,7 +72,13 @@ final class LocalModules {
                   guests.getOrDefault(module.owner(), Map.of()).values().stream())
               .toList());
     }
-    lister.get().ifPresent(listed -> docker = listed);
+    lister
+        .get()
+        .ifPresentOrElse(
+            listed -> docker = listed,
+            () ->
+                services.replaceAll(
+                    (_, all) -> all.stream().map(ServiceTargets::inDoubt).toList()));
     List<LocalModule> modules =
         plan.modules().stream()
             .map(each ->

@@ -151,6 +151,7 @@ final class NetworkApplier {
     passages = next;
     if (last != null) {
       connections.forgetDatagrams(last, next);
+      connections.forgetPassedOn(last.forwards(), next.forwards());
     }
     daemons = Stream.concat(names.endOthers().stream(), guard.process().stream()).toList();
     boolean gained = false;

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -55,6 +56,13 @@ record PortForwards(List<Passage> passages, List<String> all, List<Passage> from
           }
         });
     return forwards;
+  }
+
+  Set<String> targetsOf(String match) {
+    return passages.stream()
+        .filter(each -> each.match().equals(match))
+        .flatMap(each -> each.targets().stream())
+        .collect(Collectors.toSet());
   }
 
   private static List<String> hosts(

@@ -58,7 +58,7 @@ record SpreadPassages(SpreadRoutes routes, List<LocalModule> modules) {
                     own.stream()
                         .flatMap(module -> module.namedBridges().stream())
                         .map(bridge -> Subnet.of(bridge.subnet()).lowerHalf().toString()))));
-    // With no replica here, HAProxy would pass it on again, perhaps for ever.
+    // With no replica here, a caller waits for one, or until its node has chosen another.
     boolean serves =
         service.filter(each -> !each.best(ServiceTargets.Rank.NEW).isEmpty()).isPresent();
     flows.stream()

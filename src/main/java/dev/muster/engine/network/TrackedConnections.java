@@ -47,6 +47,27 @@ record TrackedConnections(NetworkTools tools) {
     }
   }
 
+  /**
+   * The same for a published port that begins or ends to be passed on, or loses one of its nodes.
+   */
+  void forgetPassedOn(PortForwards before, PortForwards after) throws IOException {
+    for (String match : after.all()) {
+      Set<String> old = before.targetsOf(match);
+      Set<String> now = after.targetsOf(match);
+      if (match.contains(" udp dport ")
+          && (!now.containsAll(old) || old.isEmpty() != now.isEmpty())) {
+        tools.attempt(
+            "",
+            "conntrack",
+            "--delete",
+            "--proto",
+            "udp",
+            "--orig-port-dst",
+            match.substring(match.lastIndexOf(' ') + 1));
+      }
+    }
+  }
+
   private static Set<List<String>> routesOf(Passages passages) {
     return passages
         .all()

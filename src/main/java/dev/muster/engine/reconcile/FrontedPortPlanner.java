@@ -215,20 +215,17 @@ final class FrontedPortPlanner {
             demand != null,
             backends,
             demand == null ? List.of() : demand.peers(),
-            demand == null ? elsewhere(plan, listener) : null));
+            demand == null ? blockOf(listener) : null,
+            plan.hasReplicasElsewhere() && plan.runs()));
     if (demand == null && plan.equals(pass.order.services().get(plan.name()))) {
       ordered.add(wanted.getLast());
     }
   }
 
-  /** New connections are passed on before they reach HAProxy. This is for those that it holds. */
-  private @Nullable String elsewhere(ServicePlan plan, ProxyListener listener) {
+  private @Nullable String blockOf(ProxyListener listener) {
     String host = traffic.network().host();
-    return host != null
-            && plan.hasReplicasElsewhere()
-            && plan.runs()
-            && listener.host().matches("|0\\.0\\.0\\.0")
-        ? NodeAddresses.of(host + "/" + NodeAddresses.PREFIX).elsewhere()
+    return host != null && listener.host().matches("|0\\.0\\.0\\.0")
+        ? host + "/" + NodeAddresses.PREFIX
         : null;
   }
 

@@ -29,6 +29,9 @@ public record ContainerNetworks(List<Bridge> bridges, List<Container> containers
     /** Empty while the runtime does not answer. */
     Optional<Map<ResourceOwner, ContainerNetworks>> networks();
 
+    /** Whether the runtime answers. It asks nothing itself. */
+    boolean isUp();
+
     /** Whether its containers are known not to be on this machine's own bridges. */
     boolean areElsewhere();
   }

@@ -10,7 +10,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param demanded whether only a consumer asks for it, so that it fails no deployment
  * @param peers the addresses that a restricted listener lets in
- * @param elsewhere the address at which other nodes take its port while no replica here does
+ * @param block the node's addresses in the private network; null if it has none, or the port is not
+ *     published on all of its own
+ * @param passesOn whether other nodes take its requests while no replica here does
  */
 public record FrontedPort(
     String service,
@@ -19,7 +21,8 @@ public record FrontedPort(
     boolean demanded,
     List<Backend> backends,
     List<String> peers,
-    @Nullable String elsewhere) {
+    @Nullable String block,
+    boolean passesOn) {
   /** Whether a replica gets traffic. */
   public enum Role {
     SERVE,

@@ -45,6 +45,21 @@ public record ServiceTargets(
         ServiceNaming.of(plan), List.of(), false, Collections.emptySortedMap(), Duration.ZERO);
   }
 
+  /** While Docker is down its replicas may run on or not, so those on other nodes go first. */
+  public ServiceTargets inDoubt() {
+    return new ServiceTargets(
+        names,
+        replicas.stream()
+            .map(each ->
+                each.rank() == Rank.READY
+                    ? new Replica(each.id(), each.container(), Rank.NEW)
+                    : each)
+            .toList(),
+        starting,
+        hostPorts,
+        patience);
+  }
+
   public String service() {
     return names.service();
   }

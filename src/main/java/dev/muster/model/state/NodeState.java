@@ -1,8 +1,11 @@
 package dev.muster.model.state;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.NODE_UNREACHABLE;
+import static dev.muster.model.ProblemCode.VERSION_MISMATCH;
 
 import dev.muster.model.Problem;
+import dev.muster.model.report.NodeReport;
 import java.util.Optional;
 
 /** A node as the controller knows it now. */
@@ -41,6 +44,12 @@ public record NodeState(Node node, Reach reach, LastReport lastReport) {
 
   public boolean isReady() {
     return reach == Reach.READY;
+  }
+
+  /** Whether it is ready, and has said nothing against its last plan. */
+  public boolean takesPlans() {
+    NodeReport report = lastReport.report();
+    return isReady() && (report == null || report.trouble() == null);
   }
 
   public boolean isAway() {

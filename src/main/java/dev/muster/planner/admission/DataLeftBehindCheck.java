@@ -5,6 +5,7 @@ import static dev.muster.model.ProblemCode.DATA_LEFT_BEHIND;
 
 import dev.muster.model.Problem;
 import dev.muster.model.plan.ModuleWorkload;
+import dev.muster.model.plan.Order;
 import dev.muster.model.result.DryRunAndOverrides;
 import dev.muster.model.state.Assignment;
 import dev.muster.model.state.ChangePlanningRule;
@@ -13,6 +14,7 @@ import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.NodeStatesSnapshot;
 import dev.muster.model.state.RequestedChange;
 import dev.muster.planner.placement.AssignmentDataFinder;
+import dev.muster.planner.workload.AssignmentReportLookup;
 import dev.muster.planner.workload.DataMountChanges;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -54,7 +56,10 @@ record DataLeftBehindCheck(
         problems.add(
             refusal(
                 state.id() + " has data on " + assignment.node() + ", which would stay behind",
-                "Muster does not move data. Go on only if the module can do without it."));
+                (isFoundRunning(assignment, before)
+                        ? "It has been there since the backup: keep that node, with --on or --spread. "
+                        : "")
+                    + "Muster does not move data. Go on only if the module can do without it."));
       }
     }
     return problems;
@@ -63,9 +68,19 @@ record DataLeftBehindCheck(
   /** A module that was taken down leaves its data only by coming up somewhere else. */
   private boolean isLeaving(
       Assignment assignment, DeploymentInputs before, List<ModuleWorkload> drafts) {
-    return before.placement().isNowhere()
-        ? !drafts.isEmpty() && state.installation().lastNodes().contains(assignment.node())
-        : before.placement().includes(assignment.node());
+    return isFoundRunning(assignment, before)
+        || (before.placement().isNowhere()
+            ? !drafts.isEmpty() && state.installation().lastNodes().contains(assignment.node())
+            : before.placement().includes(assignment.node()));
+  }
+
+  /** After a restore, the module may be on a node that the backup does not have it on. */
+  private boolean isFoundRunning(Assignment assignment, DeploymentInputs before) {
+    Order order = assignment.order();
+    return order.isFrozen()
+        && order.services().isEmpty()
+        && !before.placement().includes(assignment.node())
+        && AssignmentReportLookup.replicas(fleet, order.owner()).findAny().isPresent();
   }
 
   private Problem refusal(DataMountChanges.Move move) {

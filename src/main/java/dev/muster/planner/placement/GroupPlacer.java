@@ -6,6 +6,7 @@ import dev.muster.model.spec.ServiceSpec;
 import dev.muster.model.state.Node;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.SortedSet;
@@ -70,11 +71,19 @@ final class GroupPlacer {
     return !group.isGlobal() && placed == total();
   }
 
-  /** Places the rest on {@code nodes}, the best first. Returns how many replicas found none. */
-  int fillUp(List<Node> nodes) {
+  /**
+   * Places the rest on {@code nodes}, the best first. Returns how many replicas found none.
+   *
+   * @param withData by node, how many replicas have data there from before, and so go first
+   */
+  int fillUp(List<Node> nodes, Map<String, Integer> withData) {
     if (group.isGlobal()) {
       return placeEverywhere(nodes);
     }
+    fill(
+        nodes.stream().filter(node -> withData.containsKey(node.name())).toList(),
+        total(),
+        node -> count(node) < withData.getOrDefault(node, 0) && tryNode(node));
     fill(nodes, total(), this::tryNode);
     return (total() - placed) * (isWhole() ? Math.max(1, wanted.applyAsInt(group.first())) : 1);
   }

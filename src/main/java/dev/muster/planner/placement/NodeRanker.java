@@ -3,7 +3,6 @@ package dev.muster.planner.placement;
 import dev.muster.model.ModuleId;
 import dev.muster.model.ProblemException;
 import dev.muster.model.report.NodeCapabilities;
-import dev.muster.model.report.NodeReport;
 import dev.muster.model.source.SettingValues;
 import dev.muster.model.spec.CpuAndMemory;
 import dev.muster.model.spec.ModuleSpec;
@@ -106,9 +105,9 @@ final class NodeRanker {
     if (node.node().draining()) {
       return Optional.of(UnfitReason.of("draining"));
     }
-    return Optional.ofNullable(node.lastReport().report())
-        .map(NodeReport::trouble)
-        .map(trouble -> UnfitReason.of("unable to take a plan"));
+    return node.takesPlans()
+        ? Optional.empty()
+        : Optional.of(UnfitReason.of("unable to take a plan"));
   }
 
   private Optional<UnfitReason> rendered(

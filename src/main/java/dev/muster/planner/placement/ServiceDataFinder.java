@@ -10,7 +10,9 @@ import dev.muster.model.spec.ModuleSpec;
 import dev.muster.model.state.Assignment;
 import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.NodeStatesSnapshot;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -74,6 +76,21 @@ public record ServiceDataFinder(ModuleState state, NodeStatesSnapshot fleet) {
           .ifPresent(what -> found.put(assignment.node(), what));
     }
     return found;
+  }
+
+  /** By node, the highest slot of the service that has data of its own there. */
+  Map<String, Integer> replicasWithData(String service) {
+    Map<String, Integer> slots = new HashMap<>();
+    for (Assignment assignment : state.assignments().values()) {
+      copies(assignment)
+          .filter(item -> isOfAReplica(item, service))
+          .forEach(item ->
+              slots.merge(
+                  assignment.node(),
+                  Integer.parseInt(item.key().substring(service.length() + 1).split(":", 2)[0]),
+                  Math::max));
+    }
+    return slots;
   }
 
   private Stream<PersistentDataItem> copies(Assignment assignment) {

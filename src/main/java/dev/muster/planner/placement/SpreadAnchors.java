@@ -110,7 +110,8 @@ final class SpreadAnchors {
     homes.keySet().removeAll(left);
     boolean oneNode =
         new SplitDataCheck(state, context, inputs, filter, consent)
-            .isOnOneNode(group, before.keySet(), homes);
+            .isOnOneNode(
+                group, before.keySet(), group.isGlobal() && before.isEmpty() ? copies : homes);
     int room =
         group.isGlobal()
             ? homes.size()

@@ -19,6 +19,7 @@ import dev.muster.model.state.Node;
 import dev.muster.model.state.NodeOccupancy;
 import dev.muster.model.state.RequestedChange;
 import dev.muster.model.view.DrainResult;
+import dev.muster.planner.workload.AssignmentReportLookup;
 import dev.muster.planner.workload.ModuleHoldRules;
 import dev.muster.planner.workload.ModulePlanningContext;
 import java.util.ArrayList;
@@ -73,6 +74,7 @@ public final class SpreadScheduler {
     }
   }
 
+  private final ModuleState state;
   private final ModulePlanningContext context;
   private final DeploymentInputs inputs;
   private final Request request;
@@ -98,6 +100,7 @@ public final class SpreadScheduler {
       NodeOccupancy occupancy,
       Request request) {
 
+    this.state = state;
     this.context = context;
     this.inputs = inputs;
     this.request = request;
@@ -159,7 +162,7 @@ public final class SpreadScheduler {
                 .thenComparing(each -> each.rules().isEmpty())
                 .thenComparing(this::isIdle))
         .forEach(group -> placers.put(group, keep(group, requireNonNull(groups.get(group)))));
-    placers.forEach((group, placer) -> fill(group, placer, requireNonNull(groups.get(group))));
+    placers.forEach(this::fill);
     Layout next =
         new LayoutCompleter(context, inputs, filter.nodes()).with(replicas).withLostData(lostData);
     return new Result(inputs.spreadAs(next), List.copyOf(shortages), List.copyOf(stays));
@@ -180,7 +183,10 @@ public final class SpreadScheduler {
                     .toList(),
                 node -> closed(node, isLost(group), before, found),
                 found.oneNode(),
-                !request.even() || !found.nodes().isEmpty() || isSoleEntrance(group)),
+                !request.even()
+                    || !found.nodes().isEmpty()
+                    || isSoleEntrance(group)
+                    || hasCompleted(group)),
             filter,
             this::wanted);
     placer.keep(
@@ -199,19 +205,19 @@ public final class SpreadScheduler {
     return placer;
   }
 
-  private void fill(ServiceGroup group, GroupPlacer placer, SpreadAnchors.Found found) {
+  private void fill(ServiceGroup group, GroupPlacer placer) {
     group
         .names()
         .forEach(name ->
             last.of(name).forEach((node, count) -> unplaced.merge(node, -count, Integer::sum)));
-    // A replica that comes back gets the data that it had.
+
     int lacking =
         placer.isFull()
             ? 0
             : placer.fillUp(
-                preferred(group, ranked.stream(), before(group)).stream()
-                    .sorted(Comparator.comparing(node -> !found.stale().contains(node.name())))
-                    .toList());
+                preferred(group, ranked.stream(), before(group)),
+                new ServiceDataFinder(state, context.fleet())
+                    .replicasWithData(group.first().name()));
     if (lacking > 0) {
       report(group, placer, lacking, isLost(group));
     }
@@ -226,6 +232,15 @@ public final class SpreadScheduler {
         .anyMatch(each ->
             wanted(each) == 1
                 && each.shape().ports().stream().anyMatch(port -> port.fixed().isPresent()));
+  }
+
+  /** A job that is done weighs on no node. */
+  private boolean hasCompleted(ServiceGroup group) {
+    return state.running().stream()
+        .anyMatch(each ->
+            group.names().stream()
+                .allMatch(service ->
+                    AssignmentReportLookup.hasCompleted(context.fleet(), each, service)));
   }
 
   private boolean isLost(ServiceGroup group) {

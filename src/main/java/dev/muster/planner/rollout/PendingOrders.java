@@ -62,7 +62,7 @@ public record PendingOrders(
       AssignmentDesiredState goal = new AssignmentDesiredState.Remove(purge);
       if (!inputs.placement().includes(now.node())
           && !isMet(goal, now)
-          && !isAbandoned(now, inputs, context.fleet())) {
+          && !(now.order().removes() && isAbandoned(now, inputs, context.fleet()))) {
         removals.put(now.node(), goal);
       }
     }

@@ -352,7 +352,8 @@ final class WaveRolloutPlanner {
     finish(rollout, deployment.withProblems(why), DeploymentStage.DEFERRED);
     rollout.installation =
         rollout.installation.withBehind(new ResolvedWiring(behind, new TreeMap<>()));
-    if (passed == 0) {
+    // A node that has passed one tier of a spread module proves nothing about the next.
+    if (passed == 0 || deployment.started().inputs().layout() != null) {
       rollout.installation = rollout.installation.withPassed(before.passed());
     }
   }

@@ -198,7 +198,8 @@ class HaProxyIT {
         false,
         List.of(backend),
         List.of(),
-        null);
+        null,
+        false);
   }
 
   /** A server that answers with its name, of three letters. */

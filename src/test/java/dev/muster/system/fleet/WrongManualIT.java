@@ -99,6 +99,7 @@ class WrongManualIT {
       reader.typeTheRest();
       assertThat(states("shop")).isEqualTo(Documents.each("healthy", EAST));
 
+      muster.ok("up", shop.toString(), "--on", EAST);
       String[] look = {
         "exec", "--node", EAST, "shop", "web", "sh", "-c", "cat $MUSTER_SECRETS_DIR/key pid"
       };

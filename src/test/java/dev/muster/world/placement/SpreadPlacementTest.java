@@ -300,6 +300,14 @@ class SpreadPlacementTest extends SpreadScenario {
                             + VOLUMES))
                 .message())
         .contains("its data is on a");
+    assertThat(
+            refusal(() ->
+                    submitSpread(
+                        "services:\n"
+                            + service("pg", "V: db", "volumes: [data:/data]", global)
+                            + VOLUMES))
+                .code())
+        .isEqualTo("split-data");
     String reader = web("V: 1", "volumes: ['data:/data:ro']", global) + DB + VOLUMES;
     assertThat(refusal(() -> submitSpread(reader)).message())
         .contains("shares the volume data with db");

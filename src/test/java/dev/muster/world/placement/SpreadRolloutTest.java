@@ -185,4 +185,13 @@ class SpreadRolloutTest extends SpreadScenario {
         .isEqualTo(DeploymentStage.PAUSED);
     assertThat(world.node("b").runtime.history()).containsExactly("start web.1=1");
   }
+
+  @Test
+  void spreadingAModuleDoesNotRunItsMigrationAgain() {
+    String file = shop("1", "V: 1").replaceAll("deploy: .placement.*", "");
+    install("shop", file, "c");
+    spread(file);
+    assertThat(sites("web")).containsExactly("a", "b", "c");
+    assertThat(starts("migrate")).hasSize(1);
+  }
 }

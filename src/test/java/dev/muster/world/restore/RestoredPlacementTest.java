@@ -22,4 +22,15 @@ class RestoredPlacementTest extends PlacementScenario {
     assertThat(condition("module.app." + nodes.getFirst() + ".not-moved").message())
         .contains("since the restore");
   }
+
+  @Test
+  void dataOnANodeThatTheBackupDoesNotKnowOfIsNotLeftUnasked() {
+    String db = stateful("db", "V: 1");
+    install("db", db, "a");
+    Backup backup = Backup.of(world);
+    passes(submit("db", db, allowing("data-left-behind"), "b"));
+    backup.restoreIn(world);
+
+    assertThat(refusal(() -> submit("db", db, FORCE, "a")).message()).contains("has data on b");
+  }
 }

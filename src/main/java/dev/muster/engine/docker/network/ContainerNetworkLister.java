@@ -38,6 +38,11 @@ public record ContainerNetworkLister(
   }
 
   @Override
+  public boolean isUp() {
+    return answers.getAsBoolean();
+  }
+
+  @Override
   public boolean areElsewhere() {
     return ask(() -> !api.engine().address().isLocal() || api.engine().info().forwardsPorts())
         .orElse(false);

@@ -120,12 +120,10 @@ public final class BindingLinkBuilder {
       int deployment) {
     List<RequestedChange> relinking =
         changes.stream().filter(ChangePlanningRule.RELINKS::isOn).toList();
-    // Under --spread, `scale` can add nodes.
-    boolean grows =
-        inputs.layout() != null
-            && ChangePlanningRule.RESCHEDULES.isOnAny(changes)
-            && !inputs.wired().links().keySet().containsAll(inputs.placement().nodes());
-    if (relinking.isEmpty() && !grows) {
+    // A node without links would get stand-ins for facts. Under --spread `scale` can add one, and a
+    // repaired module can lack them all.
+    if (relinking.isEmpty()
+        && inputs.wired().links().keySet().containsAll(inputs.placement().nodes())) {
       return new Linked(inputs, List.of(), List.of(), "");
     }
     Linked linked = link(context, inForce, inputs, deployment);
