@@ -186,7 +186,9 @@ class WrongManualIT {
     assertThat(muster.ok("up", "examples/shop").text()).contains("shop is unchanged");
     assertThat(containersOnCore("")).as("what ran before serve").isEqualTo(before);
 
-    assertThat(reader.typeThrough("up examples/shop")).doesNotContain("warning");
+    assertThat(reader.typeThrough("up examples/shop"))
+        .containsOnlyOnce("warning")
+        .contains("each service restarts once");
     assertThat(states("shop")).isEqualTo(Documents.each("healthy", EAST, WEST));
     awaitBothNodes();
     assertThat(curl(HOST, "/buy/2", "--location", "--data", "").orFail())
