@@ -12,11 +12,13 @@ programs='dockerd:docker.io patchelf:patchelf ssh-agent:openssh-client iptables:
   /usr/lib/python3/dist-packages/aiosmtpd:python3-aiosmtpd promtool:prometheus zsh:zsh fish:fish
   chromium:chromium chromedriver:chromium-driver ufw:ufw firewalld:firewalld dbus-daemon:dbus
   /usr/lib/python3/dist-packages/psycopg2:python3-psycopg2 wg:wireguard-tools wireguard-go:wireguard-go
-  dnsmasq:dnsmasq-base conntrack:conntrack tcpdump:tcpdump iperf3:iperf3'
+  dnsmasq:dnsmasq-base conntrack:conntrack tcpdump:tcpdump iperf3:iperf3 rsync:rsync setfattr:attr'
 compose_version=5.5
 vault_version=1.21
 valkey_version=9.1
 traefik_version=3.7
+restic_version=0.18
+minio_version=2025.01
 nomad_version=1.11
 biome_version=2.4
 # The commit that upgrades are tested from.
@@ -86,6 +88,8 @@ install_testbed() {
   install_from_conda_forge vault "$vault_version" "$tool_cache/vault-$vault_version"
   install_from_conda_forge valkey-server "$valkey_version" "$tool_cache/valkey-$valkey_version"
   install_from_conda_forge traefik "$traefik_version" "$tool_cache/traefik-$traefik_version"
+  install_from_conda_forge restic "$restic_version" "$tool_cache/restic-$restic_version"
+  install_from_conda_forge minio "$minio_version" "$tool_cache/minio-$minio_version" minio-server
 }
 
 # Debian 13's Docker, for the engines that tests run beside this machine's own.
@@ -155,7 +159,7 @@ install_compose() {
   install_from_conda_forge docker-compose "$compose_version" "$tool_cache/compose-$compose_version"
 }
 
-# Puts PROGRAM at VERSION, from the package of its name, into FOLDER and on the PATH.
+# Puts PROGRAM at VERSION, from the package of its name or from PACKAGE, into FOLDER and on the PATH.
 install_from_conda_forge() {
   PATH=$3/bin:$PATH
   [ ! -x "$3/bin/$1" ] || return 0
@@ -164,7 +168,7 @@ install_from_conda_forge() {
 conda-forge."
   echo "Installing $1 $2 into $3" >&2
   micromamba create --quiet --yes --prefix "$3" --override-channels --channel conda-forge \
-    "$1=$2" >&2 || fail "cannot install $1"
+    "${4:-$1}=$2" >&2 || fail "cannot install $1"
 }
 
 # Gives this run a temporary folder, and a name that every process that it starts inherits.

@@ -26,7 +26,8 @@ case $1 in
     mv users.new users.acl
     unset REDISCLI_AUTH
     # The official image's entrypoint gives up root.
-    exec "$(command -v docker-entrypoint.sh || echo env)" valkey-server --dir /data --aclfile /data/users.acl --appendonly yes
+    exec "$(command -v docker-entrypoint.sh || echo env)" valkey-server --dir /data --aclfile /data/users.acl --appendonly yes \
+      --repl-diskless-sync-delay 0
     ;;
   check)
     expect PONG PING

@@ -4,6 +4,8 @@ import dev.muster.cli.backup.BackupCommand;
 import dev.muster.cli.backup.RestoreCommand;
 import dev.muster.cli.completion.CompleteWordCommand;
 import dev.muster.cli.completion.CompletionCommand;
+import dev.muster.cli.data.DataCommands;
+import dev.muster.cli.data.RepositoryCommands;
 import dev.muster.cli.fleet.FleetCommands;
 import dev.muster.cli.fleet.ShutdownCommand;
 import dev.muster.cli.inspect.ApiCommand;
@@ -15,7 +17,6 @@ import dev.muster.cli.inspect.StatusCommand;
 import dev.muster.cli.modules.AssignCommands;
 import dev.muster.cli.modules.CatalogCommand;
 import dev.muster.cli.modules.ConfigCommand;
-import dev.muster.cli.modules.DataCommands;
 import dev.muster.cli.modules.DownCommand;
 import dev.muster.cli.modules.ModuleStoreCommand;
 import dev.muster.cli.modules.RebalanceCommand;
@@ -73,12 +74,8 @@ public final class CommandTable {
                 .addSubcommand("ls", new ModuleListCommands.Modules(s)));
     all.put("assign", AssignCommands.Assign::new);
     all.put("unassign", AssignCommands.Unassign::new);
-    all.put(
-        "data",
-        s ->
-            ParentCommandFactory.of("List and remove the data that modules keep.")
-                .addSubcommand("ls", new DataCommands.Ls(s))
-                .addSubcommand("rm", new DataCommands.Rm(s)));
+    all.put("data", DataCommands::group);
+    all.put("repo", RepositoryCommands::group);
     all.put("catalog", CatalogCommand::new);
     all.put("pin", PinAndSeatCommands.Pin::new);
     all.put("unpin", PinAndSeatCommands.Unpin::new);

@@ -6,6 +6,7 @@ import dev.muster.controller.core.BetweenPassesRunner;
 import dev.muster.controller.core.ChangeSignal;
 import dev.muster.controller.core.Controller;
 import dev.muster.controller.core.LoopHealth;
+import dev.muster.controller.data.DataServices;
 import dev.muster.controller.network.NetworkAdmin;
 import dev.muster.controller.network.NetworkQueries;
 import dev.muster.controller.nodes.NodeCalls;
@@ -41,6 +42,7 @@ public record ControllerServices(
     BundleStore bundles,
     ModuleChangeService changes,
     DataCopyAdmin data,
+    DataServices backups,
     SecretServices secrets,
     WiringChangesAndQueries wiring,
     DrainAdmin drains,

@@ -167,6 +167,12 @@ record ActionRunner(
   }
 
   private void tidy(Action.Tidy tidy) {
+    if (tidy.purge()) {
+      runtimes
+          .dataTools()
+          .kept(tidy.owner())
+          .forEach(kept -> runtimes.dataTools().delete(tidy.owner(), kept));
+    }
     for (RuntimeKind kind : tidy.runtimes()) {
       ReplicaRuntime runtime = runtimes.of(kind);
       try {

@@ -35,6 +35,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 
 /** What the engine holds for one assignment between passes. Only its loop changes it. */
 final class AssignmentRuntimeState {
@@ -161,7 +162,11 @@ final class AssignmentRuntimeState {
   }
 
   ReconcileResult decide(
-      ObservedState observed, AssignmentPortsState traffic, Prober prober, long now) {
+      ObservedState observed,
+      AssignmentPortsState traffic,
+      Prober prober,
+      Predicate<ReplicaInstance> excused,
+      long now) {
     SortedMap<ReplicaKey, ReplicaInstance> probed = new TreeMap<>(observed.instances());
     probed.replaceAll((key, instance) ->
         orders
@@ -170,6 +175,12 @@ final class AssignmentRuntimeState {
                 prober.withCheck(
                     instance, plan, memory.isFronted(plan), () -> lastCheck(instance), now))
             .orElse(instance));
+    probed.replaceAll((_, instance) ->
+        instance.check() != null
+                && instance.check().state() == HealthCheckResult.State.FAILING
+                && excused.test(instance)
+            ? instance.withCheck(lastCheck(instance))
+            : instance);
     List<Action> busy = underway.stream().map(ActionRunner.Underway::action).toList();
     ReconcileResult decision =
         reconciler.reconcile(

@@ -1,5 +1,7 @@
 package dev.muster.engine;
 
+import dev.muster.engine.backup.DataJobRunner;
+import dev.muster.engine.backup.DataJobWorker;
 import dev.muster.engine.data.DataLossGuard;
 import dev.muster.engine.data.DataLossPoller;
 import dev.muster.engine.data.DataRequestHandler;
@@ -29,6 +31,7 @@ import dev.muster.model.ClockReading;
 import dev.muster.model.PersistentDataItem;
 import dev.muster.model.Problem;
 import dev.muster.model.ResourceOwner;
+import dev.muster.model.data.NodeDataPlan;
 import dev.muster.model.network.NetworkPlan;
 import dev.muster.model.plan.DemandsOnProvider;
 import dev.muster.model.plan.ImageJob;
@@ -87,6 +90,7 @@ public final class Engine {
   private final NodeReporter reporter;
   private final DataLossGuard data;
   private final DataLossPoller dataPoller;
+  private final DataJobRunner dataJobs;
   private final Set<ResourceOwner> dataDeleted = ConcurrentHashMap.newKeySet();
   private final Queue<Map.Entry<ResourceOwner, List<PersistentDataItem>>> dataGivenUp =
       new ConcurrentLinkedQueue<>();
@@ -165,6 +169,13 @@ public final class Engine {
 
     ControllerClient controller = new ControllerClient(calls, streams, identity.key());
     preparer = new WorkloadPreparer(runtimes, controller, ports, data);
+    runtimes.dataTools().connect(controller::open);
+    dataJobs =
+        new DataJobRunner(
+            disk,
+            new DataJobWorker(runtimes.dataTools(), data, assignments::ordersOf, preparer::fetch),
+            executor,
+            wake);
     actions = new ActionRunner(runtimes, preparer, data, executor, wake);
     prober = new Prober(runtimes, executor, wake);
     jobs = new ImageJobRunner(runtimes.images(), controller, executor, wake);
@@ -224,6 +235,13 @@ public final class Engine {
     }
     due = Math.min(due, Math.min(prober.endPass(), commands.endPass()));
 
+    due =
+        Math.min(
+            due,
+            dataJobs.step(
+                snapshot,
+                owner -> decisions.stream().anyMatch(each -> each.isSettled(owner)),
+                now));
     long silentUntil = reportDelay.dueAt(held, decisions, now.millis());
     if (now.millis() < silentUntil) {
       return Math.min(due, silentUntil);
@@ -239,14 +257,17 @@ public final class Engine {
             rejections,
             decisions.stream()
                 .map(ReconcileResult::progress)
-                .map(each -> each.withDataReport(data.report(each.owner())))
+                .map(each ->
+                    each.withDataReport(
+                        dataJobs.withRestoreFixes(each.owner(), data.report(each.owner()))))
                 .toList(),
             assignments.missingFor(snapshot),
             jobs.reports(),
             results,
             forRestore,
             runtimes.capacity(snapshot.blind().keySet()),
-            runtimes.network().report());
+            runtimes.network().report(),
+            dataJobs.report());
     return Math.min(
         due,
         reporter.step(inventory, decisions.stream().map(ReconcileResult::health).toList(), now));
@@ -313,7 +334,8 @@ public final class Engine {
             demands.of(owner).openings(),
             commands.unbriefed(demands.of(owner), observed, now),
             now);
-    ReconcileResult decision = assignment.decide(observed, traffic, prober, now);
+    ReconcileResult decision =
+        assignment.decide(observed, traffic, prober, runtimes.dataTools()::wasJustFrozen, now);
     commands.step(demands.of(owner), assignment.orders(), decision.memory(), observed, now);
     assignments.saveMemory(assignment);
     Optional.ofNullable(decision.targets())
@@ -360,6 +382,12 @@ public final class Engine {
       demands.take(
           plan.demands().stream().map(sealed -> open(sealed, DemandsOnProvider.class)).toList(),
           unplanned);
+      Bytes work = plan.data();
+      if (plan.stockFor() != null) {
+        dataJobs.keepOnlySchedules();
+      } else {
+        dataJobs.take(work == null ? NodeDataPlan.NONE : open(work, NodeDataPlan.class));
+      }
       if (!plan.position().equals(ledger.position())) {
         Ledger next = new Ledger(ledger.run(), ledger.boot(), plan.position(), plan.stockFor());
         disk.save(next);

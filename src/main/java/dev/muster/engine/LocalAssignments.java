@@ -112,7 +112,7 @@ final class LocalAssignments {
     return snapshot.instances().keySet().stream()
         .filter(
             owner -> owner.mesh().equals(identity.mesh()) && owner.node().equals(identity.node()))
-        .filter(owner -> ordersOf(owner).isEmpty())
+        .filter(owner -> ordersOf(owner).isEmpty() && !owner.isScratch())
         .filter(owner -> snapshot.of(owner).stream().anyMatch(ReplicaInstance::running))
         .sorted(Comparator.comparing(ResourceOwner::toString))
         .toList();

@@ -6,6 +6,7 @@ import dev.muster.model.Bytes;
 import dev.muster.model.ClockReading;
 import dev.muster.model.Problem;
 import dev.muster.model.ResourceOwner;
+import dev.muster.model.data.NodeDataReport;
 import dev.muster.model.network.NetworkReport;
 import dev.muster.model.plan.PlanPosition;
 import dev.muster.model.report.AssignmentHealth;
@@ -40,7 +41,8 @@ final class NodeReporter {
       List<TaskResult> tasks,
       @Nullable Bytes stock,
       NodeCapabilities capacity,
-      NetworkReport network) {
+      NetworkReport network,
+      NodeDataReport data) {
     private NodeReport reportWith(HealthStatement health) {
       return new NodeReport(
           health.stamp(),
@@ -54,7 +56,8 @@ final class NodeReporter {
           capacity,
           rejections,
           withoutOrders,
-          network);
+          network,
+          data);
     }
   }
 

@@ -22,6 +22,7 @@ public sealed interface Message {
    * @param stockFor from a restored controller: the age recipient to which the node seals the
    *     inventory in its reports
    * @param network its sealed {@code NetworkPlan}; null for a node that is no member
+   * @param data its sealed {@code NodeDataPlan}; null for none
    */
   record Plan(
       String mesh,
@@ -31,7 +32,8 @@ public sealed interface Message {
       List<SealedJob> tasks,
       List<Bytes> demands,
       @Nullable String stockFor,
-      @Nullable Bytes network)
+      @Nullable Bytes network,
+      @Nullable Bytes data)
       implements Message {
 
     public Plan(
@@ -41,7 +43,7 @@ public sealed interface Message {
         List<SealedJob> jobs,
         List<SealedJob> tasks,
         List<Bytes> demands) {
-      this(mesh, position, orders, jobs, tasks, demands, null, null);
+      this(mesh, position, orders, jobs, tasks, demands, null, null, null);
     }
 
     /**

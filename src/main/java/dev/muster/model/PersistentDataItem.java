@@ -18,6 +18,15 @@ public record PersistentDataItem(Kind kind, String key, String location) {
     FOLDER
   }
 
+  /** The data of this key that a restore or a move has replaced. */
+  public static PersistentDataItem kept(String key, String copy, String folder) {
+    return new PersistentDataItem(Kind.FOLDER, key + "@" + copy, folder);
+  }
+
+  public boolean isKept() {
+    return kind == Kind.FOLDER && key.matches(".*@[0-9a-f]{8}") && location.contains(".muster-");
+  }
+
   /** Whether it is the data folder of one of a process's slots. */
   public boolean isFolderOf(String service) {
     return kind == Kind.FOLDER && key.matches(Pattern.quote(service) + "\\.[0-9]+");

@@ -60,4 +60,8 @@ public record Problem(
   public ProblemException exception(Throwable cause) {
     return ProblemException.of(this, cause);
   }
+
+  public Problem offeringFirst(String fix) {
+    return withFixes(Stream.concat(Stream.of(fix), fixes.stream()).toList());
+  }
 }

@@ -6,4 +6,18 @@ package dev.muster.model;
  * @param installation random, and new after each purge, so that a late purge cannot reach a later
  *     install of the same name
  */
-public record ResourceOwner(String mesh, String node, ModuleId module, String installation) {}
+public record ResourceOwner(String mesh, String node, ModuleId module, String installation) {
+  /** The same installation on another node. */
+  public ResourceOwner on(String other) {
+    return new ResourceOwner(mesh, other, module, installation);
+  }
+
+  /** Owns the containers that try out this installation's restored data. */
+  public ResourceOwner scratch() {
+    return new ResourceOwner(mesh, node, module, installation + "-scratch");
+  }
+
+  public boolean isScratch() {
+    return installation.endsWith("-scratch");
+  }
+}

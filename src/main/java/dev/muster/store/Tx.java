@@ -8,6 +8,7 @@ import dev.muster.store.table.ChannelTable;
 import dev.muster.store.table.ConditionTable;
 import dev.muster.store.table.ControllerTable;
 import dev.muster.store.table.CpuMemoryReservationTable;
+import dev.muster.store.table.DataTable;
 import dev.muster.store.table.DemandTable;
 import dev.muster.store.table.DeploymentTable;
 import dev.muster.store.table.DerivedNameTable;
@@ -158,5 +159,9 @@ public final class Tx {
 
   public ChannelTable channels() {
     return new ChannelTable(sql);
+  }
+
+  public DataTable data() {
+    return new DataTable(sql, mesh, nodes());
   }
 }

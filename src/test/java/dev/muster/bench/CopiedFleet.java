@@ -6,6 +6,7 @@ import dev.muster.api.server.QuietHost;
 import dev.muster.compose.Folder;
 import dev.muster.controller.ControllerServices;
 import dev.muster.controller.access.callers.ControllerAddresses;
+import dev.muster.controller.data.RepositoryClient;
 import dev.muster.controller.state.WiringUpdater;
 import dev.muster.daemon.server.ControllerAssembly;
 import dev.muster.link.Downlink;
@@ -94,6 +95,7 @@ final class CopiedFleet implements AutoCloseable {
             ControllerAddresses.NONE,
             world::now,
             () -> {},
+            RepositoryClient.RESTIC,
             Thread::startVirtualThread);
     names.forEach(name ->
         controller

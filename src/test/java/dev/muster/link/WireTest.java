@@ -79,7 +79,7 @@ class WireTest {
                           false,
                           FAULT.message(),
                           FAULT,
-                          new ReplicaDataImpact("code", true, false),
+                          new ReplicaDataImpact("code", true, false, false),
                           List.of(new PublishedPortAddress(80, "tcp", "0.0.0.0", 8080)),
                           new TreeMap<>(Map.of("key", 3)),
                           null,
@@ -147,6 +147,7 @@ class WireTest {
                 null,
                 List.of(),
                 List.of(),
+                null,
                 null)),
         new Message.Stated(STATEMENT),
         new Message.Heartbeat(STAMP, STAMP),
@@ -174,6 +175,7 @@ class WireTest {
             List.of(),
             List.of(),
             "age1store",
+            null,
             null);
     SecretValue version = new SecretValue(2, "version", Bytes.of("value"));
     NodeInventory stock =

@@ -111,10 +111,13 @@ class ReferenceTest {
   @Test
   void everyConditionHasARow() {
     List<String> ids = sources.conditionIds();
-    // One copies another condition, and the next lines cover the other five.
-    assertThat(ids.stream().filter(id -> !id.matches(".*[a-z]"))).hasSize(6);
+    // One copies another condition, and the next lines cover the other six.
+    assertThat(ids.stream().filter(id -> !id.matches(".*[a-z]"))).hasSize(7);
     Stream<String> indirect =
         Stream.of(
+                sources
+                    .find("BackupConditions", "condition\\(\\s*schedule,\\s*\"(.*?)\"")
+                    .map("module."::concat),
                 sources
                     .find("ConditionRules", "about\\(\\s*[\\w.()]+,\\s*\"(.*?)\"")
                     .map("module."::concat),

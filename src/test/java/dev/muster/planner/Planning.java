@@ -95,7 +95,8 @@ public final class Planning implements VersionAndSecretLookup, OtherModulesLooku
         null,
         null,
         BindFingerprints.NONE,
-        null);
+        null,
+        new TreeSet<>());
   }
 
   public ModulePlanningContext context(Installation installation, NodeState node) {
@@ -135,7 +136,8 @@ public final class Planning implements VersionAndSecretLookup, OtherModulesLooku
               capacity,
               List.of(),
               List.of(),
-              network.report());
+              network.report(),
+              null);
       nodes.put(
           name,
           new NodeState(
@@ -225,5 +227,15 @@ public final class Planning implements VersionAndSecretLookup, OtherModulesLooku
   @Override
   public String seed() {
     return "seed";
+  }
+
+  @Override
+  public boolean protectsAny(String org) {
+    return false;
+  }
+
+  @Override
+  public boolean isProtected(ModuleId module) {
+    return false;
   }
 }

@@ -13,6 +13,7 @@ import dev.muster.sim.invariant.NewsOnlyAdvance;
 import dev.muster.sim.invariant.NoGuessedBinding;
 import dev.muster.sim.invariant.NoStartFromOldFiles;
 import dev.muster.sim.invariant.NoStartOnOtherData;
+import dev.muster.sim.invariant.OneCopyTakesWrites;
 import dev.muster.sim.invariant.OneShotRunsOnce;
 import dev.muster.sim.invariant.OrderHoldsAcrossNodes;
 import dev.muster.sim.invariant.PasswordsAgree;
@@ -72,6 +73,7 @@ final class Simulation {
             new NewsOnlyAdvance(),
             new RestoreTakesNothingBack(rig),
             new StatefulStaysPut(rig),
+            new OneCopyTakesWrites(rig, site),
             new PasswordsAgree(rig, site),
             new FilesAreCurrent(rig, site, folders),
             new NoStartFromOldFiles(rig, site),

@@ -41,6 +41,7 @@ final class Strangers {
             List.of(),
             List.of(),
             null,
+            null,
             null));
   }
 }

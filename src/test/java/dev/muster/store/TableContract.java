@@ -126,7 +126,7 @@ interface TableContract {
 
   @Test
   default void aScheduleReplacesTheLastAndCanBeEnded() {
-    BackupSchedule schedule = new BackupSchedule("/safe", 60, 1, List.of("age1"), null);
+    BackupSchedule schedule = new BackupSchedule("/safe", 60, 1, List.of("age1"), null, null, null);
     inTransaction(tx -> {
       tx.restore().setSchedule(schedule.withLast(Instant.EPOCH));
       tx.restore().setSchedule(schedule);

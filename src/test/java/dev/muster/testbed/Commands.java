@@ -90,7 +90,7 @@ public final class Commands {
     return Stream.concat(prefix.stream(), Stream.of(words)).toList();
   }
 
-  static String read(Path file) {
+  public static String read(Path file) {
     try {
       return new String(Files.readAllBytes(file), UTF_8);
     } catch (IOException e) {

@@ -13,6 +13,7 @@ import dev.muster.model.report.HealthStatement;
 import dev.muster.model.report.NodeReport;
 import dev.muster.support.AgeKey;
 import dev.muster.world.fake.FakeCommands;
+import dev.muster.world.fake.FakeDataTools;
 import dev.muster.world.fake.FakeFront;
 import dev.muster.world.fake.FakeHost;
 import dev.muster.world.fake.FakeNetwork;
@@ -34,6 +35,7 @@ import java.util.function.UnaryOperator;
 public final class Machine {
   public final FakeRuntime runtime;
   public final FakeFront front;
+  public final FakeDataTools data;
   public final FakeNetwork network;
   public final FakeHost host = new FakeHost();
 
@@ -74,6 +76,12 @@ public final class Machine {
     }
     this.runtime = new FakeRuntime(() -> world.now().millis());
     this.front = new FakeFront(runtime);
+    this.data =
+        new FakeDataTools(
+            runtime,
+            world.repositories,
+            peer -> world.node(peer).linked ? world.node(peer).data : null,
+            () -> now().wall());
     this.network = FakeNetwork.absent(name);
   }
 
@@ -106,6 +114,7 @@ public final class Machine {
                   front,
                   host,
                   network,
+                  data,
                   host),
               link,
               ticket -> streams.apply(world.controller().calls().tickets().claim(ticket)),

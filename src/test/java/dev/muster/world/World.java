@@ -33,6 +33,7 @@ import dev.muster.model.view.UpRequest;
 import dev.muster.store.ScratchDatabase;
 import dev.muster.store.Store;
 import dev.muster.store.database.Database;
+import dev.muster.world.fake.FakeRepositories;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -55,6 +56,7 @@ public final class World implements AutoCloseable {
   private static final long LONGEST_TICK_MILLIS = 500;
 
   public final Folder folder;
+  public final FakeRepositories repositories = new FakeRepositories();
 
   /** While the bus is down, the controller knows that, and no message passes. */
   public volatile boolean busUp = true;
@@ -133,7 +135,13 @@ public final class World implements AutoCloseable {
         };
     controller =
         ControllerAssembly.services(
-            store, link, ControllerAddresses.NONE, this::now, this::wake, this::inBackground);
+            store,
+            link,
+            ControllerAddresses.NONE,
+            this::now,
+            this::wake,
+            repositories,
+            this::inBackground);
   }
 
   /** Asks for the Compose text to run on every node, and does not wait. */

@@ -37,7 +37,7 @@ if [ "$1" != postgres ]; then
 fi
 
 home=$(find /usr/lib/postgresql -mindepth 1 -maxdepth 1 | sort -V | tail -n 1)
-for program in postgres initdb psql pg_isready pg_ctl pg_dump; do
+for program in postgres initdb psql pg_isready pg_ctl pg_dump pg_dumpall; do
   add_programs "$home/bin/$program"
 done
 add_programs "$home/lib/plpgsql.so" "$home/lib/dict_snowball.so"

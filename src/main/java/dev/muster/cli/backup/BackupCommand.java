@@ -1,6 +1,11 @@
 package dev.muster.cli.backup;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.BACKUP_IN_HOME;
+import static dev.muster.model.ProblemCode.FILE_EXISTS;
+import static dev.muster.model.ProblemCode.KEY_IN_HOME;
+import static dev.muster.model.ProblemCode.NEW_BACKUP_KEY;
+import static dev.muster.model.ProblemCode.NO_FOLDER;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -36,7 +41,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     description =
-        "Write all that a new controller needs to one encrypted file. It holds no volumes.",
+        "Write all that a new controller needs to one encrypted file. `data backup` takes the volumes.",
     footer = "%nWith no argument, it shows the schedule.")
 public final class BackupCommand implements Callable<Integer> {
   private static final int USUALLY_KEPT = 14;
@@ -67,7 +72,8 @@ public final class BackupCommand implements Callable<Integer> {
   @Option(
       names = "--every",
       paramLabel = "DURATION",
-      description = "Have the controller write one this often, to this folder on its own machine.")
+      description =
+          "Have the controller write one this often, to the repository or to this folder on its own machine.")
   @Nullable Duration every;
 
   @Option(
@@ -75,6 +81,12 @@ public final class BackupCommand implements Callable<Integer> {
       paramLabel = "COUNT",
       description = "How many scheduled backups stay (" + USUALLY_KEPT + ").")
   @Nullable Integer keep;
+
+  @Option(
+      names = "--repo",
+      paramLabel = "NAME",
+      description = "Put it into this repository, in place of a file.")
+  @Nullable String repository;
 
   @Option(names = "--off", description = "End the schedule. Its backups stay.")
   boolean off;
@@ -89,9 +101,11 @@ public final class BackupCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     boolean described = every != null || key != null || !recipients.isEmpty();
-    if ((keep != null && every == null) || (target == null ? described : off)) {
+    if ((keep != null && every == null)
+        || ((target == null && repository == null) ? described : off)
+        || (target != null && repository != null)) {
       throw UsageErrors.error(
-          "give it FILE, or FOLDER --every DURATION [--keep COUNT], or --off alone");
+          "give it FILE, FOLDER or --repo NAME, with --every DURATION [--keep COUNT] for a schedule; or --off alone");
     }
     BackupResult result;
     if (target != null) {
@@ -99,7 +113,18 @@ public final class BackupCommand implements Callable<Integer> {
       if (BackupKeyLocator.isInHome(session, path)) {
         warnings.add(Problem.of(BACKUP_IN_HOME, path + " is in MUSTER_HOME, and is lost with it"));
       }
-      result = every == null ? once(path) : schedule(path, every);
+      result = every == null ? once(path) : schedule(path.toString(), every);
+    } else if (repository != null) {
+      session.api().get(ApiPaths.BACKUP_SCHEDULE, BackupResult.class);
+      result =
+          every != null
+              ? schedule(null, every)
+              : session
+                  .api()
+                  .post(
+                      ApiPaths.BACKUP + "/snapshots",
+                      new BackupRequest.ToRepository(session.org(), repository, readers(), dryRun),
+                      BackupResult.class);
     } else {
       result = off ? post(null) : session.api().get(ApiPaths.BACKUP_SCHEDULE, BackupResult.class);
     }
@@ -139,9 +164,17 @@ public final class BackupCommand implements Callable<Integer> {
     }
   }
 
-  private BackupResult schedule(Path folder, Duration interval) throws IOException {
+  private BackupResult schedule(@Nullable String folder, Duration interval) throws IOException {
     int kept = requireNonNullElse(keep, USUALLY_KEPT);
-    return post(new BackupSchedule(folder.toString(), interval.toSeconds(), kept, readers(), null));
+    return post(
+        new BackupSchedule(
+            folder,
+            interval.toSeconds(),
+            kept,
+            readers(),
+            null,
+            folder == null ? session.org() : null,
+            repository));
   }
 
   private BackupResult post(@Nullable BackupSchedule schedule) {
@@ -207,11 +240,11 @@ public final class BackupCommand implements Callable<Integer> {
       out.line(
           "The controller writes a backup to %s every %s, and keeps %d. The last was at %s."
               .formatted(
-                  schedule.folder(),
+                  schedule.destination(),
                   Words.duration(Duration.ofSeconds(schedule.everySeconds())),
                   schedule.keep(),
                   schedule.last()));
-    } else if (target == null) {
+    } else if (target == null && repository == null) {
       out.line("No backups are scheduled.");
     }
   }

@@ -1,20 +1,32 @@
 package dev.muster.cli.backup;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.NO_SUCH_SNAPSHOT;
+import static dev.muster.model.ProblemCode.RECORD_DAMAGED;
+import static java.util.Objects.requireNonNull;
 
+import dev.muster.cli.data.RepositoryLogin;
 import dev.muster.cli.output.ProblemText;
 import dev.muster.cli.output.TextPrinter;
 import dev.muster.cli.session.AllowRefusalOption;
 import dev.muster.cli.session.Session;
+import dev.muster.cli.session.UsageErrors;
+import dev.muster.model.Problem;
+import dev.muster.model.data.Repository;
 import dev.muster.model.restore.BackupResult;
 import dev.muster.model.result.ChangeOutcome;
 import dev.muster.model.result.DryRunAndOverrides;
 import dev.muster.support.AgeKey;
 import dev.muster.support.Failures;
+import dev.muster.support.SafeFiles;
+import dev.muster.support.restic.MeshBackups;
+import dev.muster.support.restic.Restic;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,8 +42,21 @@ import picocli.CommandLine.Parameters;
 public final class RestoreCommand implements Callable<Integer> {
   private final Session session;
 
-  @Parameters(paramLabel = "FILE")
-  Path file = Path.of("");
+  @Parameters(arity = "0..1", paramLabel = "FILE")
+  @Nullable Path file;
+
+  @Option(
+      names = "--from",
+      paramLabel = "ADDRESS",
+      description =
+          "Take the newest backup in this repository. Its login comes on standard input, as for `repo add`.")
+  @Nullable String from;
+
+  @Option(
+      names = "--snapshot",
+      paramLabel = "ID",
+      description = "With --from, another than the newest.")
+  @Nullable String snapshot;
 
   @Option(
       names = "--key",
@@ -56,14 +81,65 @@ public final class RestoreCommand implements Callable<Integer> {
   }
 
   @Override
-  public Integer call() {
+  public Integer call() throws IOException {
+    if ((file == null) == (from == null) || (snapshot != null && from == null)) {
+      throw UsageErrors.error("give it FILE, or --from ADDRESS [--snapshot ID]");
+    }
+    if (file != null) {
+      return restore(BackupKeyLocator.absolute(session, file));
+    }
+    Path folder = Files.createTempDirectory("muster-restore");
+    try {
+      return restore(fetch(requireNonNull(from), folder));
+    } finally {
+      SafeFiles.deleteTree(folder);
+    }
+  }
+
+  private Path fetch(String address, Path folder) {
+    MeshBackups backups =
+        new MeshBackups(
+            new Repository(
+                    "",
+                    address,
+                    "",
+                    RepositoryLogin.location(session, address),
+                    RepositoryLogin.read(session, address))
+                .checked());
+    List<Restic.Listed> all =
+        backups.list().stream()
+            .filter(each -> snapshot == null || each.id().startsWith(snapshot))
+            .toList();
+    if (all.isEmpty()) {
+      throw Problem.of(
+              NO_SUCH_SNAPSHOT,
+              address + " has no " + (snapshot == null ? "" : "such ") + "backup of a mesh")
+          .withHint("`muster backup --repo` writes them.")
+          .exception();
+    }
+    Set<String> meshes = new HashSet<>();
+    List<Restic.Listed> newest = all.stream().filter(each -> meshes.add(each.hostname())).toList();
+    if (newest.size() > 1) {
+      throw Problem.of(
+              NO_SUCH_SNAPSHOT, address + " has the backups of " + newest.size() + " meshes")
+          .withHint("These are the newest of each. Your key opens only yours.")
+          .withFixes(
+              newest.stream()
+                  .map(each -> session.commandLine() + " --snapshot " + each.id().substring(0, 8))
+                  .toList())
+          .exception();
+    }
+    return backups.fetch(newest.getFirst().id(), folder);
+  }
+
+  private int restore(Path backup) {
     BackupResult result =
         session
             .daemons()
             .restorer()
             .restore(
                 session.connector().home(),
-                BackupKeyLocator.absolute(session, file),
+                backup,
                 keys(),
                 new DryRunAndOverrides(
                     dryRun, force, false, false, allow.codes(), session.commandLine()));

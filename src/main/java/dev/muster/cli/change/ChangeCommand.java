@@ -13,6 +13,7 @@ import dev.muster.model.view.DeploymentView;
 import dev.muster.model.view.ModuleOperation;
 import dev.muster.model.view.WiringChoice;
 import dev.muster.model.view.WiringChoiceRequest;
+import java.time.Duration;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Mixin;
 
@@ -20,10 +21,16 @@ import picocli.CommandLine.Mixin;
 public abstract class ChangeCommand implements Callable<Integer> {
   protected final Session session;
 
-  @Mixin DryRunAndWaitOptions gate = new DryRunAndWaitOptions();
+  @Mixin protected DryRunAndWaitOptions gate = new DryRunAndWaitOptions();
 
   protected ChangeCommand(Session session) {
     this.session = session;
+  }
+
+  /** For a change that usually takes longer than the default timeout. */
+  protected ChangeCommand(Session session, Duration timeout) {
+    this(session);
+    gate.timeout = timeout;
   }
 
   /** Asks the controller for the change. */

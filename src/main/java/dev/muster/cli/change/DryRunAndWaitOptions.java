@@ -19,7 +19,7 @@ public final class DryRunAndWaitOptions {
   @Option(
       names = "--timeout",
       paramLabel = "TIME",
-      description = "How long to wait for the gate (10m).")
+      description = "How long to wait for the gate (10m; 24h where data is copied).")
   public Duration timeout = DeploymentFollower.DEFAULT_TIMEOUT;
 
   public boolean isDryRun() {

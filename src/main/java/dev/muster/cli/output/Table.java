@@ -81,6 +81,7 @@ public final class Table {
               "bind",
               "granted",
               "updated",
+              "passed",
               "moved" ->
               Tone.GOOD;
           case "unhealthy",

@@ -10,6 +10,7 @@ import dev.muster.compose.syntax.PortSyntax;
 import dev.muster.compose.tree.InvalidValueException;
 import dev.muster.compose.tree.Mapping;
 import dev.muster.compose.tree.Mapping.Field;
+import dev.muster.model.spec.BackupCommands;
 import dev.muster.model.spec.Dependency;
 import dev.muster.model.spec.Hook;
 import dev.muster.model.spec.NetworkAttachment;
@@ -21,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Converts one service. */
 final class ServiceConverter {
@@ -57,7 +59,36 @@ final class ServiceConverter {
         ReplicaPolicyConverter.restart(service, keyPath),
         ReplicaPolicyConverter.update(service.mapping("deploy"), keyPath.child("deploy")),
         ReplicaPolicyConverter.reserved(service),
-        ReplicaPolicyConverter.placement(service.mapping("deploy")));
+        ReplicaPolicyConverter.placement(service.mapping("deploy")),
+        backup(service, process, keyPath));
+  }
+
+  private static @Nullable BackupCommands backup(
+      Mapping service, boolean process, KeyReadingContext keyPath) {
+    Mapping written = ExtensionForms.read("services", service, keyPath).mapping("backup");
+    BackupCommands commands =
+        new BackupCommands(
+            written.strings("dump"),
+            written.strings("restore"),
+            written.strings("check"),
+            written.flag("grants"));
+    if (commands.equals(BackupCommands.NONE)) {
+      return null;
+    }
+    KeyReadingContext key = keyPath.child(ExtensionForms.KEY).child("backup");
+    if (process) {
+      key.error(
+          InvalidValueException.invalid(
+              "these commands need a container, in which to restore with no network",
+              "Leave them out. A process's data folder is copied while it is frozen."),
+          written.origin());
+    } else if (commands.dump().isEmpty() != commands.restore().isEmpty()
+        || (commands.grants() && commands.dump().isEmpty())) {
+      key.error(
+          InvalidValueException.invalid("a dump needs both commands", "Give dump and restore."),
+          written.origin());
+    }
+    return commands;
   }
 
   private ReplicaSpec shape(Mapping service, boolean process, KeyReadingContext keyPath) {

@@ -51,9 +51,10 @@ public final class TemplateRenderer {
     diagnostics.throwIfAny();
     SortedMap<String, FilePosition> places = new TreeMap<>();
     locate(project.written(), "", 1, places);
+    boolean copy = template.copyOf() != null;
     return new RenderedModule(
-        spec,
-        terms,
+        copy ? StagingCopy.of(spec) : spec,
+        copy ? AssignmentWiring.NONE : terms,
         settings,
         diagnostics.warnings(),
         Collections.unmodifiableSortedMap(places),

@@ -39,7 +39,14 @@ public final class ExtensionForms {
         struct()
             .with("runtime", oneOf("docker", "process"))
             .with("job", FLAG)
-            .with("deadline", DURATION));
+            .with("deadline", DURATION)
+            .with(
+                "backup",
+                struct()
+                    .with("dump", COMMAND)
+                    .with("restore", COMMAND)
+                    .with("check", COMMAND)
+                    .with("grants", FLAG)));
     FORMS.put("services.healthcheck", struct().with("http", LOOSE).with("tcp", integer(1, 65_535)));
     FORMS.put(
         "services.secrets",

@@ -1,6 +1,11 @@
 package dev.muster.controller.changes;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.AMBIGUOUS_DATA;
+import static dev.muster.model.ProblemCode.DATA_IN_USE;
+import static dev.muster.model.ProblemCode.MODULE_BUSY;
+import static dev.muster.model.ProblemCode.NO_SUCH_DATA;
+import static dev.muster.model.ProblemCode.UNSUPPORTED;
 import static java.util.Objects.requireNonNull;
 
 import dev.muster.controller.core.ChangeSignal;
@@ -231,6 +236,8 @@ public final class DataCopyAdmin {
         copy.loss() == null ? there : Listings.DataState.MISSING,
         copy.external(),
         copy.lastUsed(),
-        copy.bytes());
+        copy.bytes(),
+        null,
+        null);
   }
 }

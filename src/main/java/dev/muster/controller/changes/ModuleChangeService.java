@@ -27,6 +27,7 @@ import dev.muster.model.state.DeploymentStage;
 import dev.muster.model.state.Installation;
 import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.NodeStatesSnapshot;
+import dev.muster.model.state.RequestedChange;
 import dev.muster.model.view.ChangeResult;
 import dev.muster.model.view.ModuleOperation;
 import dev.muster.model.view.OperationRequest;
@@ -38,6 +39,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -176,6 +178,26 @@ public final class ModuleChangeService {
           ModuleOperation.Unset _ ->
           submit(module, false, consent, plan, survey(plan, NodePreflightFindings.NONE));
     };
+  }
+
+  /** Stores a move or a restore. Data that is missing does not refuse it. */
+  public ChangeResult transfer(
+      ModuleId module,
+      DryRunAndOverrides consent,
+      BiFunction<Tx, ModuleState, RequestedChange.Transfer> change) {
+    Planning plan =
+        (tx, _) -> {
+          release(tx, module, consent);
+          ModuleState state = StoredModuleFinder.load(tx, module);
+          RequestedChange.Transfer transfer = change.apply(tx, state);
+          return submission(tx, state, consent).propose(transfer);
+        };
+    NodePreflightFindings survey =
+        NodePreflightFindings.take(
+            store.read(tx -> plan.apply(tx, NodePreflightFindings.NONE).questions()),
+            calls,
+            new TreeMap<>());
+    return finish(consent, tx -> plan.apply(tx, survey).submit(survey));
   }
 
   private static boolean isAbsent(Tx tx, ModuleId module) {

@@ -5,7 +5,9 @@ import static dev.muster.controller.metrics.PrometheusText.labels;
 import dev.muster.controller.ControllerServices;
 import dev.muster.controller.access.MeshAdminServices;
 import dev.muster.controller.core.LoopHealth;
+import dev.muster.controller.data.BackupCoverage;
 import dev.muster.controller.metrics.PrometheusText.Family;
+import dev.muster.model.ModuleId;
 import dev.muster.model.access.Org;
 import dev.muster.model.access.Token;
 import dev.muster.model.notify.ChannelDocuments;
@@ -15,6 +17,7 @@ import dev.muster.model.view.Status;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Builds the metrics page on request. Nothing is collected between scrapes. */
@@ -63,6 +66,7 @@ public final class MetricsPage {
           .forEach(each -> state.set(labels("controller", each.name(), "state", each.state()), 1));
     }
     addChannels(page, org);
+    addBackups(page, org);
     FleetMetrics.conditions(
         page,
         statuses.stream().flatMap(status -> status.conditions().stream()).distinct().toList());
@@ -116,6 +120,29 @@ public final class MetricsPage {
       String labels = labels("org", channel.org(), "channel", channel.name());
       waiting.set(labels, channel.waiting());
       failures.set(labels, channel.failures());
+    }
+  }
+
+  private void addBackups(PrometheusText page, @Nullable String org) {
+    Family age =
+        page.family(
+            "muster_backup_age_seconds",
+            "The time since the last good backup of protected data or, with none, since it has been protected.");
+    Family verified =
+        page.family(
+            "muster_backup_verified_timestamp_seconds",
+            "When a snapshot was last restored and checked.");
+    Family size = page.family("muster_backup_bytes", "The size of the last good backup.");
+    for (BackupCoverage.Scheduled each : controller.backups().coverage().schedules()) {
+      ModuleId module = each.owner().module();
+      if (org == null || org.equals(module.org())) {
+        String labels =
+            labels("org", module.org(), "module", module.name(), "node", each.owner().node());
+        age.set(labels, Duration.between(each.since(), Instant.now()).toSeconds());
+        size.set(labels, each.bytes());
+        Optional.ofNullable(each.verifiedAt())
+            .ifPresent(time -> verified.set(labels, time.getEpochSecond()));
+      }
     }
   }
 

@@ -2,6 +2,7 @@ package dev.muster.controller.nodes;
 
 import static dev.muster.model.ProblemCode.*;
 import static dev.muster.model.ProblemCode.IMAGE_GONE;
+import static dev.muster.model.ProblemCode.VERSION_MISMATCH;
 import static java.util.Objects.requireNonNull;
 
 import dev.muster.controller.state.BundleStore;
@@ -61,10 +62,15 @@ public final class ArtifactServer implements RequestReplyCalls.Server {
           serve(node, stream -> sendBundle(node, org, hash, stream));
       case NodeCallRequest.Open(_, NodeCallRequest.FetchImage wanted) ->
           serve(node, stream -> relayImage(node, wanted, stream));
+      case NodeCallRequest.Open(_, NodeCallRequest.SendData wanted) ->
+          serve(node, stream -> new DataRelay(store, calls).pass(node, wanted, stream));
+      case NodeCallRequest.Open(_, NodeCallRequest.RepositoryFile wanted) ->
+          serve(node, stream -> new DataRelay(store, calls).serve(node, wanted, stream));
       case NodeCallRequest.FetchLogin wanted -> store.query(tx -> sealedLogins(tx, node, wanted));
       case NodeCallRequest.Fetch _, NodeCallRequest.FetchImage _ ->
           throw NodeState.tooOld(node, "new files and built images").exception();
-      default -> throw new IOException("the controller serves only bundles, images and logins");
+      default ->
+          throw new IOException("the controller serves only bundles, images, logins and data");
     };
   }
 
@@ -152,7 +158,7 @@ public final class ArtifactServer implements RequestReplyCalls.Server {
                 state
                     .active()
                     .map(Deployment::attempt)
-                    .map(it -> it.inputs().images())
+                    .map(it -> it.goal().images())
                     .orElse(ResolvedImages.NONE))
             .flatMap(images -> Stream.ofNullable(images.variant(images.platformOf(node)).node()));
     Stream<String> others =
@@ -220,7 +226,7 @@ public final class ArtifactServer implements RequestReplyCalls.Server {
   private static Optional<DeploymentInputs> onItsWay(ModuleState state, String node) {
     return state
         .active()
-        .map(active -> active.started().inputs())
+        .map(active -> active.started().goal())
         .filter(inputs -> inputs.placement().includes(node));
   }
 }

@@ -154,6 +154,7 @@ public final class PlanDispatcher implements ControlLoop {
           List.of(),
           List.of(),
           tx.restore().recipient(),
+          null,
           null);
     }
     Set<ModuleId> withheld = restored ? tx.restore().withheldModules() : Set.of();
@@ -190,6 +191,7 @@ public final class PlanDispatcher implements ControlLoop {
             .map(seal)
             .toList(),
         null,
-        networks.planOf(node.name()).map(seal).orElse(null));
+        networks.planOf(node.name()).map(seal).orElse(null),
+        tx.data().planOf(node.name()).map(seal).orElse(null));
   }
 }

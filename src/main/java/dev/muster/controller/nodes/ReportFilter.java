@@ -34,7 +34,8 @@ final class ReportFilter {
                 report.capacity(),
                 report.rejections().stream().filter(each -> own.test(each.owner())).toList(),
                 report.withoutOrders().stream().filter(own).toList(),
-                report.network()),
+                report.network(),
+                report.data()),
         statement == null
             ? null
             : new HealthStatement(

@@ -2,6 +2,7 @@ package dev.muster.controller.query;
 
 import static dev.muster.model.ProblemCode.*;
 import static dev.muster.model.ProblemCode.MODULE_DOWN;
+import static dev.muster.model.ProblemCode.NO_SUCH_SERVICE;
 import static dev.muster.model.ProblemCode.SERVICE_NEEDED;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -103,6 +104,12 @@ public final class ReplicaStreams {
 
   public StreamEnd visit(ModuleId module, ReplicaCommandRequest request) {
     NodeStatesSnapshot fleet = registry.fleet();
+    if (request.errand() instanceof ExecRunOrCopyCommand.Run
+        || request.errand() instanceof ExecRunOrCopyCommand.CopyIn) {
+      // These write even to a stopped service's data, which may have been copied already.
+      ProblemException.throwIfAny(
+          store.query(tx -> StoredModuleFinder.load(tx, module)).busyWithData().stream().toList());
+    }
     // `run` may name a service that no order has.
     boolean checked =
         request.service() != null && !(request.errand() instanceof ExecRunOrCopyCommand.Run);

@@ -1,13 +1,18 @@
 package dev.muster.controller.restore;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.INVALID_KEY;
+import static dev.muster.model.ProblemCode.INVALID_SCHEDULE;
+import static java.util.Objects.requireNonNull;
 
 import dev.muster.controller.core.ChangeSignal;
 import dev.muster.controller.core.ConditionUpdater;
+import dev.muster.controller.state.StoredModuleFinder;
 import dev.muster.model.Bytes;
 import dev.muster.model.ClockReading;
 import dev.muster.model.Problem;
 import dev.muster.model.Words;
+import dev.muster.model.data.Repository;
 import dev.muster.model.restore.BackupManifest;
 import dev.muster.model.restore.BackupRequest;
 import dev.muster.model.restore.BackupResult;
@@ -19,6 +24,8 @@ import dev.muster.store.StoreBackups;
 import dev.muster.support.AgeKey;
 import dev.muster.support.BackupFile;
 import dev.muster.support.Failures;
+import dev.muster.support.SafeFiles;
+import dev.muster.support.restic.MeshBackups;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -98,7 +105,9 @@ public final class BackupService {
     check(schedule.recipients());
     if (schedule.everySeconds() < SHORTEST.toSeconds()
         || schedule.keep() < 1
-        || !schedule.folder().startsWith("/")) {
+        || (schedule.folder() == null
+            ? schedule.repository() == null || schedule.org() == null
+            : !schedule.folder().startsWith("/"))) {
       throw Problem.of(
               INVALID_SCHEDULE,
               "a schedule needs an absolute folder, at least %s between backups, and 1 to keep"
@@ -132,27 +141,74 @@ public final class BackupService {
     return ClockReading.NEVER;
   }
 
+  /**
+   * Takes one backup into a repository. It leaves the schedule, and all earlier backups, as they
+   * are.
+   */
+  public synchronized BackupResult take(BackupRequest.ToRepository request, Attachments files) {
+    check(request.recipients());
+    Repository repository =
+        store.query(tx -> StoredModuleFinder.repository(tx, request.org(), request.repository()));
+    return request.dryRun()
+        ? BackupResult.of(ChangeOutcome.PLANNED)
+        : toRepository(repository, request.recipients(), Integer.MAX_VALUE, files);
+  }
+
   private BackupResult take(BackupSchedule schedule, Attachments files) {
+    BackupResult taken =
+        schedule.folder() == null
+            ? toRepository(
+                store.query(tx ->
+                    StoredModuleFinder.repository(
+                        tx, requireNonNull(schedule.org()), schedule.repository())),
+                schedule.recipients(),
+                schedule.keep(),
+                files)
+            : toFolder(schedule, files);
+    BackupSchedule next = schedule.withLast(taken.takenAt());
+    saveSchedule(next);
+    return taken.withSchedule(next);
+  }
+
+  private BackupResult toRepository(
+      Repository repository, List<String> recipients, int keep, Attachments files) {
+    try {
+      Path folder = Files.createTempDirectory("muster-backup");
+      try {
+        BackupManifest manifest = save(folder.resolve(MeshBackups.FILE), recipients, files);
+        String id = new MeshBackups(repository).add(folder, store.mesh().id(), keep);
+        return BackupResult.of(
+            ChangeOutcome.DONE,
+            "snapshot " + id.substring(0, 8) + " in " + repository.meshPart().location(),
+            manifest);
+      } finally {
+        SafeFiles.deleteTree(folder);
+      }
+    } catch (IOException e) {
+      throw Failures.cannot("write a backup to the repository " + repository.name(), e);
+    }
+  }
+
+  private BackupManifest save(Path file, List<String> recipients, Attachments files)
+      throws IOException {
+    return BackupFile.save(
+        file,
+        (checker, out) ->
+            write(Stream.concat(recipients.stream(), Stream.of(checker)).toList(), files, out));
+  }
+
+  private BackupResult toFolder(BackupSchedule schedule, Attachments files) {
     String prefix = "muster-" + store.mesh().id().substring(0, 8) + "-";
     try {
-      Path folder = Path.of(schedule.folder());
+      Path folder = Path.of(requireNonNull(schedule.folder()));
       // Only for the first backup: a folder that is missing later may be an unmounted disk.
       if (schedule.last() == null) {
         Files.createDirectories(folder);
       }
       Path file = folder.resolve(BackupFile.name(prefix, clock.instant()));
-      BackupManifest manifest =
-          BackupFile.save(
-              file,
-              (checker, out) ->
-                  write(
-                      Stream.concat(schedule.recipients().stream(), Stream.of(checker)).toList(),
-                      files,
-                      out));
+      BackupManifest manifest = save(file, schedule.recipients(), files);
       BackupFile.keepNewest(folder, prefix, schedule.keep(), file);
-      BackupSchedule next = schedule.withLast(manifest.takenAt());
-      saveSchedule(next);
-      return BackupResult.of(ChangeOutcome.DONE, file.toString(), manifest).withSchedule(next);
+      return BackupResult.of(ChangeOutcome.DONE, file.toString(), manifest);
     } catch (IOException | InvalidPathException e) {
       throw Failures.cannot("write a backup in " + schedule.folder(), e);
     }

@@ -1,8 +1,10 @@
 package dev.muster.controller.rollout;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.BACKUP_FAILED;
 import static dev.muster.model.ProblemCode.BUNDLE_MISSING;
 import static dev.muster.model.ProblemCode.MODULE_NOT_STORED;
+import static dev.muster.model.ProblemCode.NO_SUCH_MODULE;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.muster.controller.secrets.RotateHookPreview;
@@ -144,7 +146,7 @@ public final class ChangeSubmission {
   public Planned propose(RequestedChange change) {
     ProblemException.throwIfAny(StoredModuleFinder.withheldRefusal(tx, module).stream().toList());
     // A move takes its bindings along, and has already been checked for that.
-    if (!(change instanceof RequestedChange.Move)) {
+    if (!(change instanceof RequestedChange.Move || change instanceof RequestedChange.Transfer)) {
       WiringUpdater.admit(
           tx,
           context,
@@ -159,7 +161,8 @@ public final class ChangeSubmission {
     PlannedChange proposal =
         new Admission(state, context, tx.claims().ofOthersThan(module), consent).propose(change);
     OrgRestrictions.enforce(context, proposal.inputs(), List.of(change));
-    if (change instanceof RequestedChange.Rollback) {
+    if (change instanceof RequestedChange.Rollback
+        || (change instanceof RequestedChange.Transfer transfer && transfer.code() != null)) {
       BundleRetention.requireFiles(tx, module, proposal.drafts());
     }
     return new Planned(proposal);
@@ -232,7 +235,9 @@ public final class ChangeSubmission {
           PlacementWarnings.of(
               state, proposal, context.fleet(), () -> tx.placement().loadOfOthersThan(module));
       ChangeResult stored = store().withPlan(review.steps());
-      if (proposal.change()
+      if ((proposal.change() instanceof RequestedChange.Transfer transfer
+              ? transfer.code()
+              : proposal.change())
           instanceof RequestedChange.Rollback(DeploymentInputs to, Integer deployment)) {
         stored = stored.withRollbackTo(new ChangeResult.RollbackTarget(to.version(), deployment));
       }
@@ -262,7 +267,8 @@ public final class ChangeSubmission {
       }
       tx.claims().add(proposal.claims());
       tx.placement().raise(module, ResourceReservations.byNode(proposal.drafts()));
-      ModuleStateTransition transition = Rollout.submit(state, proposal.change(), context, now);
+      ModuleStateTransition transition =
+          Rollout.submit(state, proposal.change(), consent.allows(BACKUP_FAILED), context, now);
       if (!consent.leavesDataBehind()
           && proposal.change().has(ChangePlanningRule.EDITS_MOUNTS)
           && proposal.drafts().stream()

@@ -3,6 +3,7 @@ package dev.muster.controller.state;
 import dev.muster.model.ModuleId;
 import dev.muster.model.Problem;
 import dev.muster.model.access.Org;
+import dev.muster.model.data.Protection;
 import dev.muster.model.state.Deployment;
 import dev.muster.model.state.Installation;
 import dev.muster.model.state.NodeOccupancy;
@@ -105,6 +106,18 @@ public final class CachingOtherModulesLookup implements OtherModulesLookup {
   @Override
   public Optional<Problem> withheld(ModuleId module) {
     return StoredModuleFinder.withheldRefusal(tx, module);
+  }
+
+  @Override
+  public boolean protectsAny(String org) {
+    return tx.data().protections().stream().anyMatch(rule -> rule.org().equals(org));
+  }
+
+  @Override
+  public boolean isProtected(ModuleId module) {
+    return Protection.of(module, tx.data().protections())
+        .flatMap(policy -> tx.data().repository(module.org(), policy.repository()))
+        .isPresent();
   }
 
   @Override

@@ -59,6 +59,8 @@ public final class ModuleWriter {
     tx.names().add(module, NameScheme.VERSION, context.names().added());
     tx.modules().save(before, after);
     context.grants().added().forEach(tx.wiring()::save);
+    TransferWiring.update(tx, before, after);
+    TransferWiring.scheduleHooks(tx, before, after, context);
     WiringUpdater.update(tx, before, after, context::version, now);
     beginProbations(tx, before, after, context);
     transition.events().forEach(tx.events()::add);

@@ -1,11 +1,17 @@
 package dev.muster.controller.state;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.NO_SUCH_MODULE;
+import static dev.muster.model.ProblemCode.NO_SUCH_ORG;
+import static dev.muster.model.ProblemCode.NO_SUCH_REPOSITORY;
+import static dev.muster.model.ProblemCode.REPOSITORY_NEEDED;
 
 import dev.muster.model.ModuleId;
 import dev.muster.model.Problem;
 import dev.muster.model.ProblemException;
 import dev.muster.model.Suggestions;
+import dev.muster.model.Words;
+import dev.muster.model.data.Repository;
 import dev.muster.model.restore.WithheldModule;
 import dev.muster.model.state.Installation;
 import dev.muster.model.state.ModuleState;
@@ -13,6 +19,7 @@ import dev.muster.planner.restore.RestoreMessages;
 import dev.muster.store.Tx;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Finds stored modules, and refuses a name that no module or org has. */
 public final class StoredModuleFinder {
@@ -61,5 +68,27 @@ public final class StoredModuleFinder {
                 tx.restore().withheld(module).orElse(WithheldModule.of(module)),
                 tx.restore().awaited(module)))
         : Optional.empty();
+  }
+
+  /** The repository of this name or, with none, the org's only one. */
+  public static Repository repository(Tx tx, String org, @Nullable String name) {
+    List<Repository> all = tx.data().repositories(knownOrg(tx, org));
+    List<String> names = all.stream().map(Repository::name).toList();
+    if (name != null) {
+      return tx.data()
+          .repository(org, name)
+          .orElseThrow(
+              () -> ProblemException.of(Suggestions.unknown(NO_SUCH_REPOSITORY, name, names)));
+    }
+    if (all.size() != 1) {
+      throw (all.isEmpty()
+              ? Problem.of(REPOSITORY_NEEDED, "there is no repository for backups")
+                  .withHint("Add one with `muster repo add NAME ADDRESS`.")
+              : Problem.of(
+                      REPOSITORY_NEEDED, "there are several repositories: " + Words.some(names))
+                  .withHint("Name one with --repo."))
+          .exception();
+    }
+    return all.getFirst();
   }
 }

@@ -8,6 +8,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.muster.engine.Engine;
 import dev.muster.engine.NodeIdentity;
+import dev.muster.engine.copy.HostDataTools;
 import dev.muster.engine.disk.FileEngineDisk;
 import dev.muster.engine.docker.DockerRuntime;
 import dev.muster.engine.firewall.FirewallSync;
@@ -28,6 +29,7 @@ import dev.muster.link.stream.StreamConnector;
 import dev.muster.model.Digests;
 import dev.muster.model.NameValidator;
 import dev.muster.model.Problem;
+import dev.muster.model.spec.RuntimeKind;
 import dev.muster.support.AgeKey;
 import dev.muster.support.LoopThread;
 import dev.muster.support.ProcessId;
@@ -133,7 +135,9 @@ public final class EngineBootstrap implements AutoCloseable {
     network = new LinuxNetwork(context("network"), loop::wake);
     DockerRuntime docker = new DockerRuntime(context("docker"), network);
     network.start(docker.networking());
-    runtimes.addAll(List.of(docker, new ProcessRuntime(context("processes"))));
+    ProcessRuntime processes = new ProcessRuntime(context("processes"));
+    runtimes.addAll(List.of(docker, processes));
+    ShippedFiles shipments = new ShippedFiles(folder.resolve("shipped"));
     front = new HaProxy(context("haproxy"));
     front.watch(loop::wake);
     firewall = new FirewallSync(context("firewall"));
@@ -145,10 +149,19 @@ public final class EngineBootstrap implements AutoCloseable {
             new NodeRuntimes(
                 List.copyOf(runtimes),
                 docker.images(),
-                new ShippedFiles(folder.resolve("shipped")),
+                shipments,
                 front,
                 firewall,
                 network,
+                new HostDataTools(
+                    context("data"),
+                    Map.of(
+                        RuntimeKind.DOCKER,
+                        docker.storage(),
+                        RuntimeKind.PROCESS,
+                        processes.storage()),
+                    List.copyOf(runtimes),
+                    shipments),
                 new Setup()),
             link,
             streams,

@@ -21,6 +21,9 @@ import dev.muster.controller.core.Controller;
 import dev.muster.controller.core.IdleLoopSkipper;
 import dev.muster.controller.core.LoopHealth;
 import dev.muster.controller.core.LoopSequence;
+import dev.muster.controller.data.DataLoop;
+import dev.muster.controller.data.DataServices;
+import dev.muster.controller.data.RepositoryClient;
 import dev.muster.controller.network.NetworkAdmin;
 import dev.muster.controller.network.NetworkLoop;
 import dev.muster.controller.network.NetworkQueries;
@@ -83,6 +86,7 @@ public final class ControllerAssembly {
       ControllerAddresses endpoints,
       Supplier<ClockReading> clock,
       Runnable wake,
+      RepositoryClient repositories,
       Executor executor) {
     ChangeSignal signal = new ChangeSignal(wake);
     store.repairWith(tx -> {
@@ -107,6 +111,8 @@ public final class ControllerAssembly {
     WiringLoop wiringLoop = new WiringLoop(store, registry, signal);
     NetworkLoop network = new NetworkLoop(store, registry, signal, wiringLoop::traffic);
     ReplicaStreams replicaStreams = new ReplicaStreams(store, registry, calls);
+    ModuleChangeService changes =
+        new ModuleChangeService(store, registry, calls, signal, clock, poller);
     List<ControlLoop> features =
         List.of(
             restores,
@@ -117,6 +123,7 @@ public final class ControllerAssembly {
             placement,
             wiringLoop,
             network,
+            new DataLoop(store, registry, signal),
             new PlanDispatcher(store, link, registry, network),
             new CleanupLoop(store));
     List<ControlLoop> loops =
@@ -139,8 +146,9 @@ public final class ControllerAssembly {
         restores,
         new ChannelAdmin(store, notifications, clock),
         bundles,
-        new ModuleChangeService(store, registry, calls, signal, clock, poller),
+        changes,
         new DataCopyAdmin(store, registry, calls, signal, clock),
+        DataServices.of(store, registry, signal, changes, repositories, clock),
         new SecretServices(
             new SecretChanges(store, registry, signal, clock),
             new SecretQueries(store, registry, signal),

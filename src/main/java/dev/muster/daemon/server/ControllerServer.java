@@ -7,6 +7,7 @@ import dev.muster.api.server.routes.ControllerProcess;
 import dev.muster.controller.ControllerServices;
 import dev.muster.controller.access.MeshAdminServices;
 import dev.muster.controller.access.callers.ControllerAddresses;
+import dev.muster.controller.data.RepositoryClient;
 import dev.muster.daemon.gateway.FleetApiAndBusHost;
 import dev.muster.home.BackedUpFiles;
 import dev.muster.home.Home;
@@ -56,7 +57,13 @@ public final class ControllerServer implements ControllerProcess, AutoCloseable 
     ControllerAddresses endpoints = requireNonNullElse(fleet, ControllerAddresses.NONE);
     controller =
         ControllerAssembly.services(
-            store, link, endpoints, LoopThread::now, loop::wake, Thread::startVirtualThread);
+            store,
+            link,
+            endpoints,
+            LoopThread::now,
+            loop::wake,
+            RepositoryClient.RESTIC,
+            Thread::startVirtualThread);
     access = ControllerAssembly.access(store, controller, endpoints, node, InstantSource.system());
   }
 

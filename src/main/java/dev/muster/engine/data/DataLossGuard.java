@@ -9,6 +9,7 @@ import dev.muster.model.PersistentDataItem;
 import dev.muster.model.Problem;
 import dev.muster.model.ProblemException;
 import dev.muster.model.ResourceOwner;
+import dev.muster.model.data.DataItem;
 import dev.muster.model.plan.DataMount;
 import dev.muster.model.plan.ModuleWorkload;
 import dev.muster.model.plan.Order;
@@ -130,6 +131,7 @@ public final class DataLossGuard {
 
   /** Fails if the service would not get the data that it had. */
   public void requireData(ResourceOwner owner, ServicePlan service) {
+    inspector.runtimes().dataTools().completeSwaps(owner);
     ProblemException.throwIfAny(missing(owner, service));
   }
 
@@ -137,6 +139,16 @@ public final class DataLossGuard {
   public void requireSoleUse(ResourceOwner owner, ServicePlan service) {
     requireData(owner, service);
     ProblemException.throwIfAny(inspector.otherWriters(owner, List.of(service)));
+  }
+
+  /**
+   * Runs {@code swap}, which puts other data in the place of these items, and takes that for
+   * theirs.
+   */
+  public void replace(ResourceOwner owner, List<DataItem> items, Runnable swap) {
+    swap.run();
+    forget(owner, copy -> items.stream().anyMatch(item -> item.is(copy.item())));
+    update(owner, inspector.runtimes().dataTools().kept(owner));
   }
 
   public void forget(ResourceOwner owner, Predicate<DataItemStatus> which) {

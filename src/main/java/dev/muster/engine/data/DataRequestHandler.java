@@ -1,20 +1,30 @@
 package dev.muster.engine.data;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.DATA_IN_USE;
+import static dev.muster.model.ProblemCode.NODE_UNREACHABLE;
+import static dev.muster.model.ProblemCode.NO_SUCH_DATA;
+import static dev.muster.model.ProblemCode.OTHER_WRITER;
+import static java.util.Objects.requireNonNull;
 
 import dev.muster.engine.reconcile.OrderWithEarlierPlans;
 import dev.muster.engine.reconcile.ReplicaKey;
 import dev.muster.engine.runtime.NodeRuntimes;
+import dev.muster.engine.runtime.RuntimeObservation;
+import dev.muster.link.stream.StreamEnd;
 import dev.muster.model.PersistentDataItem;
 import dev.muster.model.Problem;
 import dev.muster.model.ProblemException;
 import dev.muster.model.ResourceOwner;
+import dev.muster.model.data.DataItem;
 import dev.muster.model.plan.DataMount;
 import dev.muster.model.plan.ModuleWorkload;
+import dev.muster.model.plan.NodeCallRequest;
 import dev.muster.model.plan.ServicePlan;
 import dev.muster.model.report.DataItemStatus;
 import dev.muster.model.report.DataReport;
 import dev.muster.model.spec.RuntimeKind;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -81,6 +91,48 @@ public record DataRequestHandler(
     return tracker.report(owner);
   }
 
+  /**
+   * Sends an item to the node that it moves to. A service that is not stopped could start again.
+   */
+  public boolean send(NodeCallRequest.SendData request, StreamEnd stream) throws IOException {
+    ResourceOwner owner = request.owner();
+    ModuleWorkload workload = sendable(request);
+    runtimes.dataTools().completeSwaps(owner);
+    runtimes.dataTools().send(workload, request, stream);
+    sendable(request);
+    return true;
+  }
+
+  private ModuleWorkload sendable(NodeCallRequest.SendData request) {
+    ResourceOwner owner = request.owner();
+    ModuleWorkload workload =
+        orders
+            .apply(owner)
+            .map(held -> held.current().workload())
+            .orElse(new ModuleWorkload(owner, new TreeMap<>()));
+    DataItem item =
+        DataItem.copied(workload.services().values()).stream()
+            .filter(each -> each.name().equals(request.item()))
+            .findFirst()
+            .orElseThrow(() ->
+                Problem.of(
+                        NO_SUCH_DATA,
+                        owner.module() + " has no " + request.item() + " on " + owner.node())
+                    .exception());
+    for (String name : item.users()) {
+      ServicePlan user = requireNonNull(workload.services().get(name));
+      if (runtimes.of(user.shape().runtime()).observe()
+          instanceof RuntimeObservation.Unreachable(Problem why)) {
+        throw Problem.of(NODE_UNREACHABLE, "on " + owner.node() + ", " + why.message()).exception();
+      }
+      tracker.requireSoleUse(owner, user);
+      if (request.pass() == NodeCallRequest.SendData.Pass.LAST && user.runs()) {
+        throw Problem.of(OTHER_WRITER, name + " is not stopped on " + owner.node()).exception();
+      }
+    }
+    return workload;
+  }
+
   public DataReport remove(ResourceOwner owner, PersistentDataItem item) {
     tracker.update(owner, List.of());
     for (DataItemStatus copy : tracker.report(owner).copies()) {
@@ -109,6 +161,19 @@ public record DataRequestHandler(
   }
 
   private void delete(ResourceOwner owner, PersistentDataItem item) {
+    if (item.isKept()) {
+      runtimes.dataTools().delete(owner, item);
+      return;
+    }
+    for (PersistentDataItem kept : runtimes.dataTools().kept(owner)) {
+      // It lies within the volume's own folder, and would go with it.
+      if (kept.key().startsWith(item.key() + "@") && !item.isProcessFolder()) {
+        throw Problem.of(DATA_IN_USE, item.subject() + " also holds the data that it replaced")
+            .withHint("Remove that first.")
+            .withFixes(DataItemStatus.of(kept, false).removal(owner))
+            .exception();
+      }
+    }
     if (item.kind() != PersistentDataItem.Kind.FOLDER) {
       runtimes.of(RuntimeKind.DOCKER).delete(owner, item);
     } else if (item.isProcessFolder()) {

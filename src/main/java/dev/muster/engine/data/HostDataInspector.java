@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Inspects the files and folders of this machine that hold data. */
-record HostDataInspector(String boot) {
+public record HostDataInspector(String boot) {
   private static final String CLEARED_AT_BOOT = "/tmp";
 
   /** What a fresh clone or a new disk has in a folder with no data. */
@@ -67,7 +67,7 @@ record HostDataInspector(String boot) {
   }
 
   /** False for a file, and for a folder that cannot be read. */
-  static boolean isEmpty(Path path) {
+  public static boolean isEmpty(Path path) {
     return holdsOnly(path, Set.of());
   }
 

@@ -4,6 +4,8 @@ import dev.muster.engine.front.PortAllocator;
 import dev.muster.engine.reconcile.OrderWithEarlierPlans;
 import dev.muster.engine.reconcile.PersistentAssignmentState;
 import dev.muster.model.ResourceOwner;
+import dev.muster.model.data.NodeDataPlan;
+import dev.muster.model.data.NodeDataReport;
 import dev.muster.model.plan.CredentialWrittenByHook;
 import dev.muster.model.plan.DemandsOnProvider;
 import dev.muster.model.plan.PlanPosition;
@@ -39,6 +41,9 @@ public interface EngineDisk {
   /** Where a task was started. */
   record TaskSite(ResourceOwner owner, String service, RuntimeKind runtime) {}
 
+  /** The node's work on data, and how it has gone. */
+  record DataJournal(NodeDataPlan plan, NodeDataReport report) {}
+
   Optional<Ledger> ledger() throws IOException;
 
   void save(Ledger ledger) throws IOException;
@@ -66,6 +71,10 @@ public interface EngineDisk {
   List<CredentialWrittenByHook> imprints();
 
   void saveWrittenValues(List<CredentialWrittenByHook> imprints) throws IOException;
+
+  Optional<DataJournal> dataJournal();
+
+  void save(DataJournal journal) throws IOException;
 
   PortAllocator portAllocator();
 }

@@ -148,6 +148,16 @@ public final class FileEngineDisk implements EngineDisk {
     SafeFiles.write(written, key.encryptJson(all));
   }
 
+  @Override
+  public Optional<DataJournal> dataJournal() {
+    return read(ledger.resolveSibling("data-jobs"), DataJournal.class);
+  }
+
+  @Override
+  public void save(DataJournal journal) throws IOException {
+    SafeFiles.write(ledger.resolveSibling("data-jobs"), key.encryptJson(journal));
+  }
+
   /** A damaged file affects only its module: its order is resent, and its replicas adopted. */
   private <T> Optional<T> read(Path file, Class<T> type) {
     try {

@@ -27,6 +27,7 @@ import dev.muster.engine.docker.network.ContainerAddressFinder;
 import dev.muster.engine.docker.network.ContainerNetworkLister;
 import dev.muster.engine.docker.network.Networks;
 import dev.muster.engine.docker.spec.NetworkEndpointBuilder;
+import dev.muster.engine.docker.volume.DockerStorage;
 import dev.muster.engine.docker.volume.Volumes;
 import dev.muster.engine.docker.volume.WantedVolume;
 import dev.muster.engine.docker.watch.ContainerCache;
@@ -46,6 +47,7 @@ import dev.muster.engine.runtime.ReplicaStartRequest;
 import dev.muster.engine.runtime.ResourceUsage;
 import dev.muster.engine.runtime.RuntimeHostLocation;
 import dev.muster.engine.runtime.RuntimeObservation;
+import dev.muster.engine.runtime.RuntimeStorage;
 import dev.muster.engine.runtime.Stdio;
 import dev.muster.model.Bytes;
 import dev.muster.model.PersistentDataItem;
@@ -117,6 +119,10 @@ public final class DockerRuntime implements ReplicaRuntime {
   public ContainerNetworks.Source networking() {
     return new ContainerNetworkLister(
         api, () -> observe() instanceof RuntimeObservation.Seen, node.mesh(), node.node());
+  }
+
+  public RuntimeStorage storage() {
+    return new DockerStorage(api, docker, volumes);
   }
 
   public ImageProvider images() {

@@ -23,14 +23,14 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Runs single attempts of probes. */
-final class ProbeAttempts {
+public final class ProbeAttempts {
   private static final int MOST_OUTPUT_BYTES = 4_096;
   private static final int LONGEST_DETAIL = 200;
 
   private ProbeAttempts() {}
 
   /** Why the attempt failed; empty if it passed. */
-  static Optional<String> failure(
+  public static Optional<String> failure(
       HealthCheckProbe probe, ReplicaRuntime runtime, ReplicaInstance instance, Duration timeout) {
     int millis = Math.clamp(timeout.toMillis(), 1, Integer.MAX_VALUE);
     try {

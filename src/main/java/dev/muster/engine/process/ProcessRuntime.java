@@ -18,6 +18,7 @@ import dev.muster.engine.runtime.ReplicaRuntime;
 import dev.muster.engine.runtime.ReplicaStartRequest;
 import dev.muster.engine.runtime.ResourceUsage;
 import dev.muster.engine.runtime.RuntimeObservation;
+import dev.muster.engine.runtime.RuntimeStorage;
 import dev.muster.engine.runtime.Stdio;
 import dev.muster.model.Bytes;
 import dev.muster.model.PersistentDataItem;
@@ -91,6 +92,10 @@ public final class ProcessRuntime implements ReplicaRuntime {
             ports);
     ExitWatcher exits = new ExitWatcher(replicas, () -> onChange.run());
     watcher = Thread.ofPlatform().daemon().name("process-exits").unstarted(exits::watch);
+  }
+
+  public RuntimeStorage storage() {
+    return new ProcessStorage(slots, replicas);
   }
 
   @Override

@@ -199,6 +199,7 @@ final class AssignmentReports {
                 item.kind() == PersistentDataItem.Kind.FOLDER
                     && item.key().equals(replica.key().toString()));
     boolean oneShot = replica.is(ReplicaPhase.Completed.class) || pass.order.awaits(plan.name());
-    return new ReplicaDataImpact(plan.code(), plan.mountsData() || hasFolder, oneShot);
+    return new ReplicaDataImpact(
+        plan.code(), plan.mountsData() || hasFolder, oneShot, replica.served());
   }
 }

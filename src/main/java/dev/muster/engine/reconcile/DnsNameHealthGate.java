@@ -15,7 +15,7 @@ final class DnsNameHealthGate {
   static boolean isWithheld(ReconcilePass pass, ReplicaState replica, ServicePlan plan) {
     return pass.layout.startsFirst(plan)
         && !configuresItsNetwork(plan)
-        && (pass.layout.isFronted(plan) || ReplicaHealthThresholds.hasHealthCheck(plan))
+        && (pass.layout.isFronted(plan) || plan.hasHealthCheck())
         && hasHealthySibling(pass, replica)
         && mayHaveCallers(pass, plan);
   }

@@ -4,7 +4,9 @@ import dev.muster.engine.runtime.FrontedPort;
 import dev.muster.engine.runtime.InboundFirewallTraffic;
 import dev.muster.engine.runtime.ServiceTargets;
 import dev.muster.model.GenerateWithMethods;
+import dev.muster.model.ResourceOwner;
 import dev.muster.model.report.AssignmentHealth;
+import dev.muster.model.report.Health;
 import dev.muster.model.report.OrderProgress;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -27,4 +29,13 @@ public record ReconcileResult(
     OrderProgress progress,
     AssignmentHealth health,
     long wakeAt)
-    implements ReconcileResultBuilder.With {}
+    implements ReconcileResultBuilder.With {
+  /** Whether it is this owner's, and no replica is being started or stopped. */
+  public boolean isSettled(ResourceOwner owner) {
+    return health.owner().equals(owner)
+        && health.unknown() == null
+        && (progress.phase() == OrderProgress.Phase.APPLIED
+            || progress.phase() == OrderProgress.Phase.FAILED)
+        && health.replicas().stream().noneMatch(replica -> replica.health() == Health.STARTING);
+  }
+}

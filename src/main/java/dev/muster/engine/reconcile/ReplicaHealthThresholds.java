@@ -6,7 +6,6 @@ import dev.muster.model.plan.Order;
 import dev.muster.model.plan.ResolvedImage;
 import dev.muster.model.plan.ServicePlan;
 import dev.muster.model.spec.HealthCheck;
-import dev.muster.model.spec.HealthCheckProbe;
 import dev.muster.model.spec.RestartPolicy;
 import java.time.Duration;
 
@@ -93,15 +92,7 @@ final class ReplicaHealthThresholds {
     return order.awaits(plan.name())
         || (plan.shape().ports().isEmpty()
             && plan.offered().isEmpty()
-            && !hasHealthCheck(plan)
+            && !plan.hasHealthCheck()
             && plan.spec().restart().when() != RestartPolicy.When.ALWAYS);
-  }
-
-  static boolean hasHealthCheck(ServicePlan plan) {
-    HealthCheck check = plan.shape().healthCheck();
-    if (check != null && check.probe() != null) {
-      return !(check.probe() instanceof HealthCheckProbe.Disabled);
-    }
-    return plan.image() != null && plan.image().hasHealthCheck();
   }
 }

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param token the restart token that it was last started under
  * @param run its last run that has been accounted for; empty before the first
  * @param proven whether its whole assignment has passed since it was started under that token
+ * @param served whether it has ever been healthy, and so may have been sent requests
  */
 @GenerateWithMethods
 public record ReplicaState(
@@ -22,7 +23,8 @@ public record ReplicaState(
     CrashHistory crashes,
     ReplicaGateProgress trial,
     boolean proven,
-    SortedMap<String, DeliveredSecretVersions> secrets)
+    SortedMap<String, DeliveredSecretVersions> secrets,
+    boolean served)
     implements ReplicaStateBuilder.With {
 
   static ReplicaState create(ReplicaKey key, String token, ReplicaPhase life, long now) {
@@ -34,7 +36,8 @@ public record ReplicaState(
         CrashHistory.NONE,
         ReplicaGateProgress.begin(true, now),
         false,
-        new TreeMap<>());
+        new TreeMap<>(),
+        false);
   }
 
   /** Moves to {@code next}, and counts an interruption that is not the replica's fault. */

@@ -181,7 +181,9 @@ record ReplicaStateUpdater(ReconcilePass pass) {
             : null;
     Long healthySince = healthy ? requireNonNullElse(running.healthySince(), pass.now) : null;
     ReplicaState watched =
-        replica.withLife(new ReplicaPhase.Running(running.since(), healthySince, ailment));
+        replica
+            .withLife(new ReplicaPhase.Running(running.since(), healthySince, ailment))
+            .withServed(replica.served() || healthy);
     // An unchanged replica may fail only while a dependency is replaced, so it gets the deadline.
     return ailment != null && replica.trial().fresh()
         ? watched.withTrial(replica.trial().failed(FaultMessages.unhealthy(replica.key(), ailment)))

@@ -85,8 +85,7 @@ final class ServiceTargetPlanner {
     }
     boolean checked =
         pass.planOf(replica)
-            .filter(
-                plan -> pass.layout.isFronted(plan) || ReplicaHealthThresholds.hasHealthCheck(plan))
+            .filter(plan -> pass.layout.isFronted(plan) || plan.hasHealthCheck())
             .isPresent();
     // Its published port is passed on to other nodes until HAProxy has it.
     boolean awaited =

@@ -94,4 +94,13 @@ public final class CapturedStdio implements Stdio {
 
   @Override
   public void onResize(Consumer<TerminalSize> listener) {}
+
+  /** With other streams for the input and the standard output. Errors are still kept here. */
+  public Stdio redirected(InputStream input, OutputStream output) {
+    record Redirected(InputStream in, OutputStream out, OutputStream err) implements Stdio {
+      @Override
+      public void onResize(Consumer<TerminalSize> listener) {}
+    }
+    return new Redirected(input, output, err);
+  }
 }

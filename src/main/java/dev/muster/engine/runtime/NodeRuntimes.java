@@ -30,6 +30,7 @@ public record NodeRuntimes(
     PortProxy front,
     Firewall firewall,
     NodeNetwork network,
+    DataTools dataTools,
     BootAndSecretsSetupCheck host) {
 
   public ReplicaRuntime of(RuntimeKind kind) {
@@ -96,11 +97,13 @@ public record NodeRuntimes(
         .toList();
   }
 
-  /** What the owner has in these runtimes, and its seeded binds. */
+  /** What the owner has in these runtimes, its seeded binds, and what restores have replaced. */
   public List<PersistentDataItem> data(ResourceOwner owner, Collection<RuntimeKind> used) {
-    return Stream.concat(
+    return Stream.of(
             used.stream().flatMap(kind -> of(kind).data(owner).stream()),
-            shipments.data(owner).stream())
+            shipments.data(owner).stream(),
+            dataTools.kept(owner).stream())
+        .flatMap(items -> items)
         .toList();
   }
 }

@@ -144,7 +144,9 @@ public record ShippedFiles(Path root) {
       ResourceOwner owner, ShippedBind shipment, BundleSource bundles, Path draft)
       throws IOException {
     if (shipment.seed()) {
-      return bundles.open(shipment.bundle());
+      return shipment.bundle().isEmpty()
+          ? InputStream.nullInputStream()
+          : bundles.open(shipment.bundle());
     }
     Path archive = draft.resolve("archive");
     try (BundleMirror mirror =

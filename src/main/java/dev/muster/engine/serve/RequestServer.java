@@ -87,12 +87,15 @@ public record RequestServer(
       case NodeCallRequest.Logs _,
           NodeCallRequest.Visit _,
           NodeCallRequest.RunOnce _,
-          NodeCallRequest.FetchImage _ ->
+          NodeCallRequest.FetchImage _,
+          NodeCallRequest.SendData _ ->
           throw Problem.of(
                   VERSION_MISMATCH, "the controller is too old to open a stream to this node")
               .withHint("Upgrade Muster on the controller.")
               .exception();
-      case NodeCallRequest.Fetch _, NodeCallRequest.FetchLogin _ ->
+      case NodeCallRequest.Fetch _,
+          NodeCallRequest.FetchLogin _,
+          NodeCallRequest.RepositoryFile _ ->
           throw new IOException("an engine serves no bundles or logins");
     };
   }
@@ -104,6 +107,7 @@ public record RequestServer(
       case NodeCallRequest.RunOnce once ->
           run(once.owner(), preparer.apply(once), 1, once.invocation(), new RemoteStdio(stream));
       case NodeCallRequest.FetchImage wanted -> export(wanted.image(), stream);
+      case NodeCallRequest.SendData wanted -> dataRequests.send(wanted, stream);
       default -> throw new IOException("that request takes no stream");
     };
   }

@@ -19,7 +19,7 @@ public record ControllerClient(RequestReplyCalls calls, StreamConnector connecto
         key.open(calls.call(CONTROLLER, Bytes.of(Json.bytes(request)), Bytes.class)), type);
   }
 
-  StreamEnd open(NodeCallRequest request) {
+  public StreamEnd open(NodeCallRequest request) {
     return connector.connect(ask(new NodeCallRequest.Open(null, request), String.class));
   }
 }

@@ -60,6 +60,16 @@ public final class WorkloadPreparer {
     }
   }
 
+  /** Fetches a draft's images and files, and makes nothing else. */
+  public void fetch(ModuleWorkload draft) {
+    ArtifactDownloader downloads = new ArtifactDownloader(controller, draft.owner());
+    draft
+        .services()
+        .values()
+        .forEach(service -> runtimes.shipments().fetch(draft.owner(), service, downloads));
+    missingImages.fetch(draft, downloads);
+  }
+
   /** Waits for the controller if it is unreachable. */
   public void prepare(ModuleWorkload workload) {
     ArtifactDownloader.retrying(

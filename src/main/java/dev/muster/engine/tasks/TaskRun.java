@@ -5,6 +5,7 @@ import static dev.muster.model.ProblemCode.*;
 import dev.muster.engine.runtime.CapturedStdio;
 import dev.muster.engine.runtime.ReplicaInstance;
 import dev.muster.engine.runtime.ReplicaRuntime;
+import dev.muster.engine.runtime.Stdio;
 import dev.muster.model.Bytes;
 import dev.muster.model.Digests;
 import dev.muster.model.Problem;
@@ -16,6 +17,8 @@ import dev.muster.model.plan.ServicePlan;
 import dev.muster.model.report.TaskResult;
 import dev.muster.model.report.TaskResult.State;
 import dev.muster.support.Failures;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +31,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One run of a task in one replica. */
-final class TaskRun {
+public final class TaskRun {
   private static final Logger LOG = LoggerFactory.getLogger(TaskRun.class);
   private static final int LAST_LINES = 5;
   private static final int LONGEST_LINE = 1_000;
@@ -60,7 +63,7 @@ final class TaskRun {
   private final List<String> sensitive;
 
   /** {@code plans} are all the plans that the replica's secrets may come from. */
-  TaskRun(
+  public TaskRun(
       ModuleCommandTask task,
       ReplicaInstance replica,
       ReplicaRuntime runtime,
@@ -74,12 +77,21 @@ final class TaskRun {
   }
 
   /** The mark that identifies a task's files and processes. */
-  static String mark(ResourceOwner owner, String id) {
+  public static String mark(ResourceOwner owner, String id) {
     return Digests.ofParts(owner.mesh(), owner.node(), id).substring(0, 32);
   }
 
   /** Blocks, and never throws. */
-  TaskResult perform() {
+  public TaskResult perform() {
+    return perform(stdio);
+  }
+
+  /** The same, for a command that reads or prints bulk data. */
+  public TaskResult perform(InputStream in, OutputStream out) {
+    return perform(stdio.redirected(in, out));
+  }
+
+  private TaskResult perform(Stdio streams) {
     String mark = mark(task.owner(), task.id());
     boolean begun = false;
     try {
@@ -93,7 +105,7 @@ final class TaskRun {
           runtime.exec(
               replica,
               new ExecOrRunCommand(task.command(), null, environment, null, null, true, null),
-              stdio);
+              streams);
       return result(exit == 0 ? State.SUCCEEDED : State.FAILED, exit, output());
     } catch (RuntimeException e) {
       List<Problem> why = Failures.problems("run a command", e);

@@ -1,6 +1,7 @@
 package dev.muster.model.plan;
 
 import dev.muster.model.Bytes;
+import dev.muster.model.GenerateWithMethods;
 import dev.muster.model.ResourceOwner;
 import dev.muster.model.plan.CredentialWrittenByHook.Mark;
 import java.time.Duration;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param files contents, by the variable that is to name the file that holds each
  * @param mark what it writes into the service's data, if a restored controller needs to know that
  */
+@GenerateWithMethods
 public record ModuleCommandTask(
     String id,
     ResourceOwner owner,
@@ -25,4 +27,8 @@ public record ModuleCommandTask(
     Bytes input,
     SortedMap<String, Bytes> files,
     Duration timeout,
-    @Nullable Mark mark) {}
+    @Nullable Mark mark)
+    implements ModuleCommandTaskBuilder.With {
+  /** Names the file in which a {@code rotate} hook finds the value before. */
+  public static final String PREVIOUS_FILE = "MUSTER_PREVIOUS_FILE";
+}

@@ -1,5 +1,7 @@
 package dev.muster.model.plan;
 
+import static java.util.function.Predicate.not;
+
 import dev.muster.model.ResourceOwner;
 import dev.muster.model.spec.ShippedBind;
 import java.util.SortedMap;
@@ -16,7 +18,8 @@ public record ModuleWorkload(ResourceOwner owner, SortedMap<String, ServicePlan>
                 Stream.ofNullable(shape.files()),
                 shape.binds().stream()
                     .flatMap(bind -> Stream.ofNullable(bind.shipment()))
-                    .map(ShippedBind::bundle)));
+                    .map(ShippedBind::bundle)
+                    .filter(not(String::isEmpty))));
   }
 
   public Stream<ResolvedImage> images() {

@@ -92,6 +92,35 @@ public sealed interface NodeCallRequest {
   record LeaveData(ResourceOwner owner, List<PersistentDataItem> items)
       implements NodeCallRequest {}
 
+  /**
+   * An engine asks for one item of the data that moves to it, and the controller asks the same of
+   * the node that has it. After an offer, both ends speak rsync's protocol.
+   *
+   * @param owner on the node that has it
+   */
+  record SendData(ResourceOwner owner, String item, Pass pass) implements NodeCallRequest {
+    /** What is asked for. */
+    public enum Pass {
+      /** Only its size. */
+      MEASURE,
+      LIVE,
+      /** It fails unless all that could write has stopped. */
+      LAST
+    }
+  }
+
+  /**
+   * An engine passes on a request of restic's REST protocol, for a repository in a folder of the
+   * controller. The request's body follows it, and the response's follows a {@link Reply}.
+   *
+   * @param length negative for all from {@code offset} on
+   */
+  record RepositoryFile(String location, String method, String path, long offset, long length)
+      implements NodeCallRequest {
+    /** An HTTP status, and the size of the body or, for HEAD, of the file. */
+    public record Reply(int status, long bytes) {}
+  }
+
   /** Deletes an item that is not in use, or forgets one that is external or lost. */
   record RemoveData(ResourceOwner owner, PersistentDataItem item) implements NodeCallRequest {}
 }

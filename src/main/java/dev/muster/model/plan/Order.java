@@ -4,6 +4,7 @@ import dev.muster.model.GenerateWithMethods;
 import dev.muster.model.PersistentDataItem;
 import dev.muster.model.ResourceOwner;
 import dev.muster.model.spec.Dependency;
+import java.time.Duration;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -17,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * @param revived the services whose replicas start even if they were stopped from outside
  * @param lastPass null until the node has passed an order with data
  * @param step null unless it is one of the orders that roll a spread module out
+ * @param moved the services that have passed on another node with this very data. Their callers
+ *     wait, so one that has a health check is not monitored again
  */
 @GenerateWithMethods
 public record Order(
@@ -26,7 +29,8 @@ public record Order(
     boolean goingBack,
     List<String> revived,
     @Nullable LastPass lastPass,
-    @Nullable Step step)
+    @Nullable Step step,
+    List<String> moved)
     implements OrderBuilder.With {
   /** The data that the node reported when it last passed the gate. */
   public record LastPass(long generation, List<PersistentDataItem> data) {}
@@ -46,7 +50,7 @@ public record Order(
       long since, boolean crowded, List<String> held, List<String> delayed, boolean clears) {}
 
   public Order(ResourceOwner owner, long generation, AssignmentDesiredState goal) {
-    this(owner, generation, goal, false, List.of(), null, null);
+    this(owner, generation, goal, false, List.of(), null, null, List.of());
   }
 
   /** Whether it only takes replicas of a spread module off a node that has passed with the rest. */
@@ -60,12 +64,19 @@ public record Order(
 
   /** The effective order: a rollback follows {@code rollback_config}. */
   public Order inForce() {
-    if (!goingBack) {
+    if (!goingBack && moved.isEmpty()) {
       return this;
     }
     SortedMap<String, ServicePlan> services = new TreeMap<>(services());
-    services.replaceAll((_, plan) -> plan.withSpec(plan.spec().forRollback()));
+    services.replaceAll((name, plan) ->
+        plan.withSpec(
+            goingBack
+                ? plan.spec().forRollback()
+                : moved.contains(name) && plan.hasHealthCheck()
+                    ? plan.spec().withUpdate(plan.spec().update().withMonitor(Duration.ZERO))
+                    : plan.spec()));
     return withGoingBack(false)
+        .withMoved(List.of())
         .withGoal(
             goal instanceof AssignmentDesiredState.Run run
                 ? new AssignmentDesiredState.Run(services, run.frozen(), run.secretUpdates())

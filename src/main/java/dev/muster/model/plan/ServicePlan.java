@@ -7,6 +7,8 @@ import dev.muster.model.Digests;
 import dev.muster.model.GenerateWithMethods;
 import dev.muster.model.adoption.Adoption;
 import dev.muster.model.spec.ContainerOptions;
+import dev.muster.model.spec.HealthCheck;
+import dev.muster.model.spec.HealthCheckProbe;
 import dev.muster.model.spec.Mount;
 import dev.muster.model.spec.NetworkSpec;
 import dev.muster.model.spec.ReplicaSpec;
@@ -130,5 +132,13 @@ public record ServicePlan(
   /** Whether its image has yet to be pulled or built. */
   public boolean awaitsImage() {
     return spec.image() != null && image == null;
+  }
+
+  public boolean hasHealthCheck() {
+    HealthCheck check = shape().healthCheck();
+    if (check != null && check.probe() != null) {
+      return !(check.probe() instanceof HealthCheckProbe.Disabled);
+    }
+    return image != null && image.hasHealthCheck();
   }
 }

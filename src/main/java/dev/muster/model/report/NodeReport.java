@@ -3,6 +3,7 @@ package dev.muster.model.report;
 import dev.muster.model.Bytes;
 import dev.muster.model.Problem;
 import dev.muster.model.ResourceOwner;
+import dev.muster.model.data.NodeDataReport;
 import dev.muster.model.network.NetworkReport;
 import dev.muster.model.plan.PlanPosition;
 import java.util.List;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param rejections the orders that it could not read, store or carry out
  * @param withoutOrders the owners of running replicas for which it has no order
  * @param network null from an engine that cannot join the private network at all
+ * @param data null from an engine that cannot back up or move data
  */
 public record NodeReport(
     MessageSequenceStamp stamp,
@@ -33,7 +35,8 @@ public record NodeReport(
     @Nullable NodeCapabilities capacity,
     List<Rejection> rejections,
     List<ResourceOwner> withoutOrders,
-    @Nullable NetworkReport network) {
+    @Nullable NetworkReport network,
+    @Nullable NodeDataReport data) {
 
   /** An order that the node rejected. Its other orders are not affected. */
   public record Rejection(ResourceOwner owner, long generation, Problem why) {}

@@ -20,4 +20,8 @@ public final class BackupRequest {
    * @param schedule null to take no more
    */
   public record Schedule(@Nullable BackupSchedule schedule, boolean dryRun) {}
+
+  /** One backup into a repository of an org. */
+  public record ToRepository(
+      String org, String repository, List<String> recipients, boolean dryRun) {}
 }

@@ -32,7 +32,8 @@ public record BackupResult(
   /** Every backup and every restore prints this warning. */
   public static final Problem NO_VOLUMES =
       Problem.of(ProblemCode.NO_VOLUMES, "a backup holds no volumes, data folders or images")
-          .withHint("Back your modules' data up by other means. `muster data ls` lists it.");
+          .withHint(
+              "`muster data protect` backs the data up, and `muster data ls` shows what is covered.");
 
   public static BackupResult of(ChangeOutcome outcome, String file, BackupManifest manifest) {
     return new BackupResult(

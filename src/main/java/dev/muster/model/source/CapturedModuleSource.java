@@ -4,10 +4,13 @@ import dev.muster.model.Bytes;
 import dev.muster.model.ExternalName;
 import dev.muster.model.GenerateWithMethods;
 import dev.muster.model.wiring.DeclaredWiringAndSettings;
+import dev.muster.model.wiring.PerConsumerPlaceholder;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.SortedSet;
+import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that rendering a module reads, captured on the user's machine. Compose fills in variables
@@ -41,6 +44,8 @@ public record CapturedModuleSource(
     DeclaredWiringAndSettings declared)
     implements CapturedModuleSourceBuilder.With {
 
+  private static final String COPY_OF = "copy-of";
+
   /** A pseudo-profile that selects one service. No real profile's name has a colon. */
   public static String profileOf(String service) {
     return "service:" + service;
@@ -54,5 +59,30 @@ public record CapturedModuleSource(
   public CapturedModuleSource with(
       SortedMap<String, String> allBundles, SortedMap<String, String> allNotes) {
     return withBundles(allBundles).withNotes(allNotes);
+  }
+
+  /** For {@code data restore --as}: the same files as another module, which provides nothing. */
+  public CapturedModuleSource copiedAs(String other) {
+    SortedMap<String, String> marked = new TreeMap<>(notes);
+    marked.put(COPY_OF, name);
+    // Its facts are still read, though nobody gets them.
+    SortedMap<String, String> unused = new TreeMap<>(variables);
+    if (!declared.provides().isEmpty()) {
+      Stream.of(PerConsumerPlaceholder.values()).forEach(each -> unused.put(each.variable, "1"));
+    }
+    return with()
+        .name(other)
+        .namedAfterFolder(false)
+        .notes(marked)
+        .variables(unused)
+        .declared(
+            new DeclaredWiringAndSettings(
+                declared.requires(), new TreeMap<>(), new TreeMap<>(), declared.settings()))
+        .build();
+  }
+
+  /** The module that it is a copy of; null for any other. */
+  public @Nullable String copyOf() {
+    return notes.get(COPY_OF);
   }
 }

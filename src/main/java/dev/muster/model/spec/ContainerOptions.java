@@ -1,7 +1,9 @@
 package dev.muster.model.spec;
 
+import dev.muster.model.GenerateWithMethods;
 import java.util.List;
 import java.util.SortedMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param ociRuntime Compose's {@code runtime}
  * @param addressing host name, DNS and link options
  */
+@GenerateWithMethods
 public record ContainerOptions(
     @Nullable String containerName,
     SortedMap<String, String> labels,
@@ -32,4 +35,10 @@ public record ContainerOptions(
     Namespaces namespaces,
     HostnameAndDnsOptions addressing,
     ContainerResourceLimits limits,
-    Devices devices) {}
+    Devices devices)
+    implements ContainerOptionsBuilder.With {
+  /** For a copy of the service: without its name, and the labels that a proxy may route by. */
+  public ContainerOptions nameless() {
+    return withContainerName(null).withLabels(new TreeMap<>());
+  }
+}

@@ -52,6 +52,11 @@ public sealed interface Mount {
       @Nullable String inode)
       implements Mount, MountBindBuilder.With {
 
+    /** Files mount the machine's time zone without saying that they only read it. */
+    public boolean isMachineSetting() {
+      return source.matches("/etc/(localtime|timezone)");
+    }
+
     /** The source as a user would write it. */
     public String written() {
       return relative == null

@@ -25,8 +25,13 @@ public record ServiceSpec(
     RestartPolicy restart,
     UpdatePolicy update,
     @Nullable CpuAndMemory reserved,
-    @Nullable PlacementRules placement)
+    @Nullable PlacementRules placement,
+    @Nullable BackupCommands backup)
     implements ServiceSpecBuilder.With {
+
+  public BackupCommands backupCommands() {
+    return requireNonNullElse(backup, BackupCommands.NONE);
+  }
 
   public PlacementRules rules() {
     return requireNonNullElse(placement, PlacementRules.NONE);

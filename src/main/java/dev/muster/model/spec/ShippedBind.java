@@ -22,6 +22,11 @@ public record ShippedBind(
     this(folder, bundle, file, seed, false);
   }
 
+  /** Data that comes with a move or a restore, and that starts empty without one. */
+  public static ShippedBind carried(String folder) {
+    return new ShippedBind(folder, "", false, true);
+  }
+
   /** The key under which a template holds the bundle of a bind's source. */
   public static String templateKey(String source, boolean file) {
     return (file ? "ship-file:" : "ship-folder:") + source;

@@ -14,6 +14,11 @@ public record VolumeSpec(
     @Nullable String driver,
     SortedMap<String, String> driverOpts,
     SortedMap<String, String> labels) {
+  /** Whether its options bind it to a folder of the node. */
+  public boolean isBind() {
+    return driverOpts.getOrDefault("o", "").matches("(.*,)?r?bind(,.*)?");
+  }
+
   /** Whether it is on a server or a plugin's storage, so that every node mounts the same data. */
   public boolean isShared() {
     return (driver != null && !driver.equals("local"))

@@ -49,7 +49,7 @@ public enum ChangePlanningRule {
           EnumSet.of(RELINKS, EDITS_MOUNTS, FOLLOWS_UP, LIFTS_HOLD);
       case RequestedChange.Rewire _ -> EnumSet.of(RELINKS, EDITS_MOUNTS, FOLLOWS_UP);
       case RequestedChange.Catchup _ -> EnumSet.of(FOLLOWS_UP);
-      case RequestedChange.Resume _ -> EnumSet.of(RELINKS, LIFTS_HOLD);
+      case RequestedChange.Resume _, RequestedChange.Transfer _ -> EnumSet.of(RELINKS, LIFTS_HOLD);
       case RequestedChange.Down _ -> EnumSet.of(ONLY_REMOVES, LIFTS_HOLD);
       case RequestedChange.Stop _, RequestedChange.Unassign _ -> EnumSet.of(ONLY_REMOVES);
       case RequestedChange.Scale _ -> EnumSet.of(RESCHEDULES);

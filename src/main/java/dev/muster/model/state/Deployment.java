@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.muster.model.GenerateWithMethods;
 import dev.muster.model.Problem;
+import dev.muster.model.data.UpdateBackup;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param attempt null until it starts
  * @param problems why it did not pass
  * @param checksImageVolumes whether it fails if an image, once resolved, leaves data behind
+ * @param skipsBackup whether the operator has waived the snapshots before a risky update
  */
 @GenerateWithMethods
 public record Deployment(
@@ -27,12 +30,24 @@ public record Deployment(
     List<Problem> warnings,
     Instant createdAt,
     @Nullable Instant endedAt,
-    boolean checksImageVolumes)
+    boolean checksImageVolumes,
+    boolean skipsBackup,
+    List<UpdateBackup> backups)
     implements DeploymentBuilder.With {
 
   public static Deployment queued(int number, List<RequestedChange> changes, Instant now) {
     return new Deployment(
-        number, changes, DeploymentStage.QUEUED, null, List.of(), List.of(), now, null, false);
+        number,
+        changes,
+        DeploymentStage.QUEUED,
+        null,
+        List.of(),
+        List.of(),
+        now,
+        null,
+        false,
+        false,
+        List.of());
   }
 
   /** Its attempt. Call this only if the stage shows that it has started. */
@@ -59,6 +74,19 @@ public record Deployment(
             change instanceof RequestedChange.Up
                 || (change instanceof RequestedChange.Start start
                     && start.services().contains(service)));
+  }
+
+  public Optional<RequestedChange.Transfer> transfer() {
+    return changes.stream()
+        .filter(RequestedChange.Transfer.class::isInstance)
+        .map(RequestedChange.Transfer.class::cast)
+        .findFirst();
+  }
+
+  public Optional<TransferProgress.Step> transferStep() {
+    return Optional.ofNullable(attempt)
+        .map(DeploymentProgressState::transfer)
+        .map(TransferProgress::step);
   }
 
   public boolean onlyMoves() {

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param adoption a pending one ends when the module leaves its node
  * @param any its {@code --any} placement; null if it has none
  * @param layout its {@code --spread} placement; null if each of its nodes has all of it
+ * @param carried the nodes to which a move or a restore has brought the folders that it writes to
  */
 @GenerateWithMethods
 public record DeploymentInputs(
@@ -35,7 +36,8 @@ public record DeploymentInputs(
     @Nullable Adoption adoption,
     @ExternalName("spread") @Nullable AutoPlacement any,
     BindFingerprints binds,
-    @Nullable Layout layout)
+    @Nullable Layout layout,
+    SortedSet<String> carried)
     implements DeploymentInputsBuilder.With {
   public DeploymentInputs {
     binds = Objects.requireNonNullElse(binds, BindFingerprints.NONE);
@@ -58,7 +60,8 @@ public record DeploymentInputs(
           null,
           null,
           BindFingerprints.NONE,
-          null);
+          null,
+          Collections.emptySortedSet());
 
   @Override
   public DeploymentInputs withNodes(SortedSet<String> next) {
@@ -77,6 +80,7 @@ public record DeploymentInputs(
         .secrets(current)
         .wired(wired.broughtUpTo(today.wired))
         .adoption(today.adoption)
+        .carried(today.carried)
         .binds(binds.broughtUpTo(today.binds))
         .build();
   }

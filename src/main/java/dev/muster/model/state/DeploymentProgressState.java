@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param undoing whether it has begun to roll back
  * @param touched the nodes that it has sent an order
  * @param waitingSince since when it has been waiting only for a closed provided port
+ * @param transfer null unless it has begun to move or restore data, and has not gone back
  */
 @GenerateWithMethods
 public record DeploymentProgressState(
@@ -24,7 +25,8 @@ public record DeploymentProgressState(
     boolean undoing,
     SortedSet<String> touched,
     Phase phase,
-    @Nullable Instant waitingSince)
+    @Nullable Instant waitingSince,
+    @Nullable TransferProgress transfer)
     implements DeploymentProgressStateBuilder.With {
   /** How far its waves have come. */
   public enum Phase {
@@ -38,13 +40,20 @@ public record DeploymentProgressState(
   public static DeploymentProgressState of(
       DeploymentInputs inputs, DeploymentInputs fallback, boolean afterHold) {
     return new DeploymentProgressState(
-        inputs, fallback, afterHold, false, new TreeSet<>(), Phase.SENDING, null);
+        inputs, fallback, afterHold, false, new TreeSet<>(), Phase.SENDING, null, null);
   }
 
   public DeploymentProgressState touching(Collection<String> nodes) {
     SortedSet<String> all = new TreeSet<>(touched);
     all.addAll(nodes);
     return withTouched(all);
+  }
+
+  /** The inputs that it leads to, also while data is still on its way. */
+  public DeploymentInputs goal() {
+    return transfer == null || transfer.step() == TransferProgress.Step.START
+        ? inputs
+        : transfer.other();
   }
 
   public DeploymentProgressState undone() {

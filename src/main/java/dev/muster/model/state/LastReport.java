@@ -1,6 +1,7 @@
 package dev.muster.model.state;
 
 import dev.muster.model.ResourceOwner;
+import dev.muster.model.data.NodeDataReport;
 import dev.muster.model.network.NetworkReport;
 import dev.muster.model.report.AssignmentHealth;
 import dev.muster.model.report.DataItemStatus;
@@ -32,6 +33,10 @@ public record LastReport(@Nullable NodeReport report, @Nullable HealthStatement 
 
   public Optional<NetworkReport> network() {
     return Optional.ofNullable(report).map(NodeReport::network);
+  }
+
+  public Optional<NodeDataReport> dataWork() {
+    return Optional.ofNullable(report).map(NodeReport::data);
   }
 
   public Optional<AssignmentHealth> healthOf(ResourceOwner owner) {

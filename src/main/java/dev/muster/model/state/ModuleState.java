@@ -1,6 +1,9 @@
 package dev.muster.model.state;
 
+import static dev.muster.model.ProblemCode.MODULE_BUSY;
+
 import dev.muster.model.ModuleId;
+import dev.muster.model.Problem;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -51,5 +54,24 @@ public record ModuleState(
 
   public boolean isIdle() {
     return deployments.stream().noneMatch(each -> each.stage().isOpen());
+  }
+
+  /** The move or restore of data that is open. */
+  public Optional<RequestedChange.Transfer> transfer() {
+    return deployments.stream()
+        .filter(each -> each.stage().isOpen())
+        .flatMap(each -> each.transfer().stream())
+        .findFirst();
+  }
+
+  /** The refusal of a change that cannot be made while data is on its way. */
+  public Optional<Problem> busyWithData() {
+    return transfer()
+        .map(open ->
+            Problem.of(
+                    MODULE_BUSY,
+                    "the data of " + id() + " is being " + (open.isMove() ? "moved" : "restored"))
+                .withHint("Wait for that, or end it:")
+                .withFixes(id().command("wait"), id().command("cancel")));
   }
 }

@@ -6,8 +6,10 @@ import dev.muster.model.ExternalName;
 import dev.muster.model.ExternalNames;
 import dev.muster.model.GenerateWithMethods;
 import dev.muster.model.adoption.Adoption;
+import dev.muster.model.data.TransferPart;
 import dev.muster.model.secrets.SecretVersionRef;
 import dev.muster.model.source.SettingValues;
+import java.util.List;
 import java.util.Locale;
 import java.util.SortedMap;
 import java.util.SortedSet;
@@ -102,6 +104,28 @@ public sealed interface RequestedChange {
    */
   record Move(SortedSet<String> from, SortedSet<String> to, @Nullable Layout layout)
       implements RequestedChange {}
+
+  /**
+   * Moves or restores data. The module takes no other change meanwhile, so its inputs are settled.
+   *
+   * @param inputs those that it has afterwards
+   * @param code the rollback that is part of them, if any
+   */
+  record Transfer(List<TransferPart> parts, DeploymentInputs inputs, @Nullable Rollback code)
+      implements RequestedChange {
+    public boolean isMove() {
+      return parts.getFirst().isMove();
+    }
+
+    public List<String> nodes() {
+      return parts.stream().flatMap(part -> part.nodes().stream()).distinct().toList();
+    }
+
+    @Override
+    public String verb() {
+      return isMove() ? "data move" : "data restore";
+    }
+  }
 
   /** Other replica counts. */
   record Scale(SortedMap<String, Integer> counts) implements RequestedChange {}

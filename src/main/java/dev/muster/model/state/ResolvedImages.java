@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -90,5 +91,16 @@ public record ResolvedImages(
     return Stream.concat(Stream.of(byService), others.values().stream().map(Variant::byService))
         .flatMap(images -> Stream.ofNullable(images.get(service)))
         .findFirst();
+  }
+
+  /**
+   * Without those of these services that no registry has, so that they are built or found again.
+   */
+  public ResolvedImages withoutUnpullable(Predicate<String> services) {
+    SortedMap<String, ImageSource> kept = new TreeMap<>(sources);
+    kept.keySet()
+        .removeIf(service ->
+            services.test(service) && any(service).map(ResolvedImage::pullable).isEmpty());
+    return new ResolvedImages(node, byService, kept, platform, others, otherNodes);
   }
 }

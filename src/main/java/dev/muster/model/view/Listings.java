@@ -2,6 +2,7 @@ package dev.muster.model.view;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.muster.model.GenerateWithMethods;
 import dev.muster.model.PersistentDataItem;
 import dev.muster.model.report.DoctorFinding;
 import dev.muster.model.state.AutoPlacement;
@@ -32,7 +33,10 @@ public final class Listings {
    * @param external whether it is a path of the host or an external volume, which is never deleted
    * @param lastUsed when it was left behind, where that is known
    * @param bytes null unless sizes were asked for, and it could be measured
+   * @param backup null unless it is in use, and the module writes to it
+   * @param backedUpAt the time of the last snapshot that has it
    */
+  @GenerateWithMethods
   public record DataRow(
       String org,
       String module,
@@ -44,11 +48,29 @@ public final class Listings {
       DataState state,
       boolean external,
       @Nullable Instant lastUsed,
-      @Nullable Long bytes) {
+      @Nullable Long bytes,
+      @Nullable BackupState backup,
+      @Nullable Instant backedUpAt)
+      implements ListingsDataRowBuilder.With {
     /** A controller of the first release states only {@code inUse}. */
     public DataRow {
       state = requireNonNullElse(state, inUse ? DataState.IN_USE : DataState.LEFT_BEHIND);
     }
+  }
+
+  /** How data is backed up. */
+  public enum BackupState {
+    UNPROTECTED,
+    /**
+     * Muster does not copy it: a path of the host, an external volume, or one of another driver.
+     */
+    NOT_COPIED,
+    /** It is protected, and in no snapshot yet. */
+    PENDING,
+    UNVERIFIED,
+    /** The last verification has passed. */
+    VERIFIED,
+    FAILING
   }
 
   /** The state of a copy of data. */

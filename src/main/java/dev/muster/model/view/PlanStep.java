@@ -29,6 +29,10 @@ public record PlanStep(
     ADOPT,
     /** Where a spread service's published ports answer. */
     PUBLISH,
+    /** Not a service: data that comes from another node. */
+    MOVE,
+    /** Not a service: data that comes from a snapshot. */
+    RESTORE,
     /** Not a service: data that is deleted. */
     PURGE,
     /** Its {@code rotate} hook runs first. Another module's is written {@code module/service}. */

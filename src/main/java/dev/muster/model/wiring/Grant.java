@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param madeIn the provider's installation that has its data; null while none has
  * @param nodes the consumer's nodes that must not move to another provider without consent
  * @param purge whether its data is to be dropped
+ * @param formerNodes those that its data has moved from, which the consumer's links may still name
  */
 @GenerateWithMethods
 public record Grant(
@@ -30,7 +31,8 @@ public record Grant(
     @Nullable String madeIn,
     SortedSet<String> nodes,
     boolean purge,
-    @Nullable Work work)
+    @Nullable Work work,
+    SortedSet<String> formerNodes)
     implements GrantBuilder.With {
   /**
    * One login.
@@ -112,6 +114,16 @@ public record Grant(
   /** Keeps the logins, but forgets which replica created them, so they are created again. */
   public Grant toBeMadeAgain() {
     return withLogins(logins.stream().map(login -> login.in(login.state(), "")).toList());
+  }
+
+  /** Once its data is at this provider. */
+  public Grant movedTo(Provider next) {
+    if (next.equals(provider)) {
+      return this;
+    }
+    SortedSet<String> left = new TreeSet<>(formerNodes);
+    left.add(provider.node());
+    return toBeMadeAgain().with().provider(next).formerNodes(left).work(null).build();
   }
 
   public Grant toBePurged() {

@@ -21,6 +21,7 @@ import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.PortOrNameClaim;
 import dev.muster.model.state.RequestedChange;
 import dev.muster.model.view.PlanStep;
+import dev.muster.planner.data.TransferText;
 import dev.muster.planner.placement.PortAndNameClaims;
 import dev.muster.planner.placement.SpreadScheduler;
 import dev.muster.planner.rollout.PendingOrders;
@@ -55,17 +56,7 @@ public record Admission(
       return new PlannedChange(
           change, state.installation().inputs(), List.of(), List.of(), List.of(), List.of(), false);
     }
-    if (state.isIdle()
-        && state.installation().hold() != null
-        && !ModuleHoldRules.allowedDuringHold(changes)) {
-      throw ProblemException.of(ModuleHoldRules.problem(state.installation()));
-    }
-    if (!(change instanceof RequestedChange.Down)
-        && state.active().filter(Deployment::purges).isPresent()) {
-      throw Problem.of(MODULE_BUSY, state.id() + " is being purged")
-          .withHint("Run `muster up` on its folder to install it anew.")
-          .exception();
-    }
+    requireAllowedNow(change);
     DeploymentInputs before = InputsUpdater.projected(state);
     BindingLinkBuilder.Linked linked =
         BindingLinkBuilder.link(
@@ -100,7 +91,7 @@ public record Admission(
     AddedNodeDataCheck copies =
         new AddedNodeDataCheck(
             state, context.fleet(), consent, before, after.layout() == null ? drafts : List.of());
-    if (!(change instanceof RequestedChange.Down)) {
+    if (!(change instanceof RequestedChange.Down || change instanceof RequestedChange.Transfer)) {
       problems.addAll(
           new DataLeftBehindCheck(state, context.fleet(), consent)
               .check(change, before, drafts, after.layout() != null));
@@ -119,6 +110,7 @@ public record Admission(
         !targets.isEmpty()
             || unresolved
             || change.purges()
+            || change instanceof RequestedChange.Transfer
             || !state.isIdle()
             || !linked.waits().isEmpty()
             || context.renderer().differ(before, after)
@@ -134,7 +126,12 @@ public record Admission(
     List<Problem> warnings =
         new ArrayList<>(
             new PlanWarnings(state, context).of(change, after, drafts, changesSomething));
-    copies.warning().ifPresent(warnings::add);
+    if (change instanceof RequestedChange.Transfer transfer) {
+      steps.addAll(0, TransferText.steps(transfer, drafts));
+      warnings.addAll(TransferText.warnings(transfer, drafts));
+    } else {
+      copies.warning().ifPresent(warnings::add);
+    }
     if (change instanceof RequestedChange.Up && changesSomething) {
       warnings.addAll(SpreadWarnings.of(context, before, after));
     }
@@ -147,6 +144,23 @@ public record Admission(
         steps,
         context.renderer().located(after, warnings),
         changesSomething);
+  }
+
+  private void requireAllowedNow(RequestedChange change) {
+    if (!(change instanceof RequestedChange.Secret) && !change.has(ChangePlanningRule.FOLLOWS_UP)) {
+      ProblemException.throwIfAny(state.busyWithData().stream().toList());
+    }
+    if (state.isIdle()
+        && state.installation().hold() != null
+        && !ModuleHoldRules.allowedDuringHold(List.of(change))) {
+      throw ProblemException.of(ModuleHoldRules.problem(state.installation()));
+    }
+    if (!(change instanceof RequestedChange.Down)
+        && state.active().filter(Deployment::purges).isPresent()) {
+      throw Problem.of(MODULE_BUSY, state.id() + " is being purged")
+          .withHint("Run `muster up` on its folder to install it anew.")
+          .exception();
+    }
   }
 
   private List<Problem> valueWarnings(RequestedChange change, DeploymentInputs after) {

@@ -2,6 +2,7 @@ package dev.muster.planner.admission;
 
 import static dev.muster.model.ProblemCode.*;
 import static dev.muster.model.ProblemCode.DATA_LEFT_BEHIND;
+import static java.util.function.Predicate.not;
 
 import dev.muster.model.Problem;
 import dev.muster.model.plan.ModuleWorkload;
@@ -13,6 +14,7 @@ import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.NodeStatesSnapshot;
 import dev.muster.model.state.RequestedChange;
+import dev.muster.planner.data.ModuleData;
 import dev.muster.planner.placement.AssignmentDataFinder;
 import dev.muster.planner.workload.AssignmentReportLookup;
 import dev.muster.planner.workload.DataMountChanges;
@@ -20,6 +22,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Refuses to separate a service from its data without {@code --leave-data}. */
 record DataLeftBehindCheck(
@@ -53,16 +56,33 @@ record DataLeftBehindCheck(
         }
       } else if (isLeaving(assignment, before, drafts)
           && AssignmentDataFinder.of(assignment.order(), fleet).isPresent()) {
-        problems.add(
+        Problem refusal =
             refusal(
                 state.id() + " has data on " + assignment.node() + ", which would stay behind",
                 (isFoundRunning(assignment, before)
                         ? "It has been there since the backup: keep that node, with --on or --spread. "
                         : "")
-                    + "Muster does not move data. Go on only if the module can do without it."));
+                    + "`data move` takes it along. Go on without it only if the module can do without.");
+        problems.add(
+            before.placement().includes(assignment.node())
+                    && !ModuleData.isLeftBehind(assignment.order(), fleet)
+                ? refusal.offeringFirst(move(assignment.node(), before, drafts))
+                : refusal);
       }
     }
     return problems;
+  }
+
+  private String move(String from, DeploymentInputs before, List<ModuleWorkload> drafts) {
+    Stream<String> to =
+        drafts.stream()
+            .map(draft -> draft.owner().node())
+            .filter(not(before.placement()::includes))
+            .limit(1)
+            .flatMap(node -> Stream.of("--to", node));
+    return state
+        .id()
+        .command("data move", Stream.concat(Stream.of("--from", from), to).toArray(String[]::new));
   }
 
   /** A module that was taken down leaves its data only by coming up somewhere else. */
@@ -86,7 +106,7 @@ record DataLeftBehindCheck(
   private Problem refusal(DataMountChanges.Move move) {
     return refusal(
             move.message(),
-            "Put the mount back, or run `muster up` from the first folder. Muster does not move data: go on only if you have, or can do without it.")
+            "Put the mount back, or run `muster up` from the first folder. Go on only if you have copied the data there, or can do without it.")
         .withKey("services." + move.service() + ".volumes");
   }
 

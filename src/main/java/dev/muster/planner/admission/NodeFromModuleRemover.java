@@ -83,7 +83,11 @@ public final class NodeFromModuleRemover {
                 : attempt
                     .withInputs(from(unmoved(deployment)))
                     .withFallback(from(attempt.fallback()))
-                    .withTouched(from(attempt.touched())));
+                    .withTouched(from(attempt.touched()))
+                    .withTransfer(
+                        attempt.transfer() == null
+                            ? null
+                            : attempt.transfer().withOther(from(attempt.transfer().other()))));
   }
 
   /** A module that was moving to the node keeps its old node, or it would have neither. */
@@ -133,12 +137,18 @@ public final class NodeFromModuleRemover {
           new RequestedChange.Move(new TreeSet<>(), new TreeSet<>(), null);
       case RequestedChange.Move move ->
           new RequestedChange.Move(move.from(), move.to(), from(move.layout()));
+      case RequestedChange.Transfer transfer ->
+          new RequestedChange.Transfer(transfer.parts(), from(transfer.inputs()), transfer.code());
       default -> change;
     };
   }
 
   private DeploymentInputs from(DeploymentInputs inputs) {
+    // What was built goes with the last node that had it.
+    boolean last = inputs.placement().includes(node) && inputs.placement().nodes().size() == 1;
     return inputs
+        .withImages(inputs.images().withoutUnpullable(_ -> last))
+        .withCarried(from(inputs.carried()))
         .withNodes(from(inputs.placement().nodes()))
         .withAny(from(inputs.any(), inputs.placement().nodes()))
         .withLayout(from(inputs.layout()));

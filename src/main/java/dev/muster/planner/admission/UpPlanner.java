@@ -107,7 +107,8 @@ public final class UpPlanner {
                 null,
                 before.any(),
                 BindFingerprints.NONE,
-                before.layout()));
+                before.layout(),
+                before.carried()));
     SortedSet<String> nodes = unlinked.placement().nodes();
     if (fill.afresh() || fill.converges()) {
       ProblemException.throwIfAny(

@@ -150,12 +150,14 @@ public final class EvictionPlanner {
     if (!inputs.placement().isMovableFrom(node)) {
       return Optional.of(
           Problem.of(PLACED_BY_NAME, "it was placed there by name or label")
-              .withHint("Only what is placed with `up --any` or `--spread` moves by itself."));
+              .withHint(
+                  "Only what is placed with `up --any` or `--spread` moves by itself. `muster data move` or `node drain --with-data` moves one that has data."));
     }
     return AssignmentDataFinder.of(state, node, fleet)
         .map(what ->
             Problem.of(STATEFUL, "it has data there (" + what + ")")
-                .withHint("`muster up --leave-data` on its folder moves it without that."))
+                .withHint(
+                    "`muster data move` or `node drain --with-data` takes that along, and `muster up --leave-data` on its folder goes without it."))
         .or(() -> new WiringConstraints(context, inputs).naming(node));
   }
 

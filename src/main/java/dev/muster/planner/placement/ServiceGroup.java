@@ -102,11 +102,8 @@ public record ServiceGroup(
     return services.size() > 1;
   }
 
-  /** Files mount the machine's time zone without saying that they only read it. */
   static boolean isData(Mount.Bind bind) {
-    return DataMount.holdsData(bind)
-        && bind.content() == null
-        && !bind.source().matches("/etc/(localtime|timezone)");
+    return DataMount.holdsData(bind) && bind.content() == null && !bind.isMachineSetting();
   }
 
   private static boolean isWritten(Mount.Bind bind, ModuleSpec spec) {

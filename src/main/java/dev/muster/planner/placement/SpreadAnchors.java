@@ -94,15 +94,19 @@ final class SpreadAnchors {
             Stream.concat(
                     Stream.of(
                         dataRefusal(
-                            who
-                                + has
-                                + " data on "
-                                + node
-                                + " ("
-                                + what
-                                + "), which is ruled out: "
-                                + unfit.get().reason(),
-                            "Make that node fit, or go on without the data.")),
+                                who
+                                    + has
+                                    + " data on "
+                                    + node
+                                    + " ("
+                                    + what
+                                    + "), which is ruled out: "
+                                    + unfit.get().reason(),
+                                "Move it first, make that node fit, or go on without the data.")
+                            .offeringFirst(
+                                state
+                                    .id()
+                                    .command("data move", group.first().name(), "--from", node))),
                     Stream.ofNullable(unfit.get().cause()))
                 .toList());
       }
@@ -132,7 +136,8 @@ final class SpreadAnchors {
         anchors.put(
             node,
             Problem.of(STATEFUL, who + has + " data there (" + what + ")")
-                .withHint("`muster up --leave-data` on its folder moves it without that.")));
+                .withHint(
+                    "`muster data move` or `node drain --with-data` takes that along, and `muster up --leave-data` on its folder goes without it.")));
     if (consent == null) {
       boundTo(group, before.keySet()).forEach(anchors::putIfAbsent);
       unfinished(group, before.keySet()).forEach(anchors::putIfAbsent);

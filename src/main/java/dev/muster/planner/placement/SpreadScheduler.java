@@ -260,9 +260,11 @@ public final class SpreadScheduler {
     if (lost) {
       lostData.addAll(group.names());
       why =
-          anchors.dataRefusal(
-              "the data of " + who + " was on a node that has been removed",
-              "Going on starts it empty.");
+          anchors
+              .dataRefusal(
+                  "the data of " + who + " was on a node that has been removed",
+                  "Restore it from a backup, or start it empty.")
+              .offeringFirst(state.id().command("data restore"));
     } else {
       String tie = group.isTied() ? ", which share " + Words.some(group.ties()) : "";
       why =

@@ -1,6 +1,7 @@
 package dev.muster.planner.rollout;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.SUPERSEDED;
 
 import dev.muster.model.Problem;
 import dev.muster.model.state.ChangePlanningRule;
@@ -55,6 +56,8 @@ final class DeploymentQueue {
           && other.secrets().equals(up.secrets())
           && other.binds().equals(up.binds());
     }
-    return !change.has(ChangePlanningRule.CHOOSES_VERSION) && !queued.choosesVersion();
+    return !change.has(ChangePlanningRule.CHOOSES_VERSION)
+        && !queued.choosesVersion()
+        && queued.transfer().isEmpty();
   }
 }

@@ -65,6 +65,10 @@ final class FailureRecovery {
         .anyMatch(Gate.Waiting.class::isInstance)) {
       return;
     }
+    if (attempt.transfer() != null) {
+      new TransferRecovery(rollout, deployment).decide();
+      return;
+    }
     DeploymentInputs fallback = attempt.fallback().broughtUpTo(attempt.inputs());
     if (rollout.staysHeld(deployment)) {
       rollout.installation = rollout.installation.withInputs(attempt.inputs());
@@ -224,6 +228,13 @@ final class FailureRecovery {
                         ? rollout.module().command("down", "--purge")
                         : rollout.module().command("down"))
             : ModuleHoldRules.withHoldFixes(verdict, rollout.module(), passed);
+    for (String fix : UpdateBackups.fixes(rollout.module(), deployment).reversed()) {
+      advised =
+          advised
+              .offeringFirst(fix)
+              .withHint(
+                  "Take code and data back to the snapshot from before this update, which loses what was written since. Or fix the cause and run `muster up` again, try the same once more, or go back with the code alone:");
+    }
     rollout.move(deployment.plusProblems(List.of(advised)), stage);
   }
 }

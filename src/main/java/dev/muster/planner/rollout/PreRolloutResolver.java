@@ -243,6 +243,10 @@ public final class PreRolloutResolver {
       requireSameVolumes(rollout, inputs);
     }
     Deployment frozen = deployment.withAttempt(deployment.started().withInputs(inputs));
+    if (frozen.transfer().isPresent()) {
+      new TransferSteps(rollout, frozen).begin();
+      return;
+    }
     // Even with no order to send, grants may have to be revoked, which the waves do.
     boolean rolls =
         !PendingOrders.of(rollout.state(), inputs, deployment.changes(), rollout.context).isEmpty()
@@ -250,7 +254,8 @@ public final class PreRolloutResolver {
             || inputs.placement().isNowhere()
             || rollout.context.renderer().differ(rollout.installation.passed(), inputs);
     if (rolls) {
-      rollout.move(frozen, DeploymentStage.ROLLING);
+      UpdateBackups.await(rollout, frozen)
+          .ifPresent(ready -> rollout.move(ready, DeploymentStage.ROLLING));
     } else {
       WaveRolloutPlanner.finish(rollout, frozen, DeploymentStage.UNCHANGED);
     }

@@ -97,6 +97,7 @@ public record ProbationTracker(
             .toList();
     boolean renews =
         !attempt.touched().isEmpty()
+            && passed.transfer().isEmpty()
             && !orders.isEmpty()
             && state.installation().hold() == null
             && !(passed.onlyMoves() && attempt.fallback().version() == attempt.inputs().version())

@@ -190,7 +190,8 @@ record RollbackSafety(
       boolean hasFolder =
           AssignmentReportLookup.data(rollout.fleet, rollout.context.owner(node)).stream()
               .anyMatch(item -> item.key().startsWith(plan.name() + "."));
-      return Stream.of(new ReplicaDataImpact(plan.code(), plan.mountsData() || hasFolder, awaited));
+      return Stream.of(
+          new ReplicaDataImpact(plan.code(), plan.mountsData() || hasFolder, awaited, true));
     }
     return health.get().replicas().stream()
         .filter(replica ->

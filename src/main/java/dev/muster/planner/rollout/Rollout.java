@@ -33,6 +33,16 @@ public final class Rollout {
   /** Queues a change. {@code down} supersedes all open deployments. */
   public static ModuleStateTransition submit(
       ModuleState state, RequestedChange change, ModulePlanningContext context, Instant now) {
+    return submit(state, change, false, context, now);
+  }
+
+  /** With {@code skipsBackup}, no snapshot is taken first, however risky the change is. */
+  public static ModuleStateTransition submit(
+      ModuleState state,
+      RequestedChange change,
+      boolean skipsBackup,
+      ModulePlanningContext context,
+      Instant now) {
     MutableRolloutState rollout = new MutableRolloutState(state, context, now);
     if (change instanceof RequestedChange.Down) {
       Problem why = Problem.of(SUPERSEDED, state.id() + " was taken down");
@@ -44,6 +54,9 @@ public final class Rollout {
     }
     DeploymentRotationWait.supersedeRestarts(rollout, change);
     DeploymentQueue.add(rollout, change);
+    if (skipsBackup) {
+      rollout.put(rollout.state().queue().getLast().withSkipsBackup(true));
+    }
     return run(rollout);
   }
 
@@ -225,6 +238,10 @@ public final class Rollout {
   }
 
   private static void step(MutableRolloutState rollout, Deployment deployment) {
+    if (TransferSteps.areUnderWay(deployment) && deployment.stage() != DeploymentStage.HALTING) {
+      new TransferSteps(rollout, deployment).step();
+      return;
+    }
     switch (deployment.stage()) {
       case PREPARING -> PreRolloutResolver.step(rollout, deployment);
       case ROLLING, DEFERRED -> WaveRolloutPlanner.step(rollout, deployment);

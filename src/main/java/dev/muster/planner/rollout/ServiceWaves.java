@@ -68,7 +68,8 @@ final class ServiceWaves {
         && released.isEmpty()
         && !touched.isEmpty()
         && ChangePlanningRule.RELINKS.isOnAny(deployment.changes())
-        && !deployment.onlyMoves()) {
+        && !deployment.onlyMoves()
+        && deployment.transfer().isEmpty()) {
       // What has not changed is judged too, since a new dependency can break it.
       layout.nodes().stream()
           .filter(node -> !touched.contains(node) && !progress.isAway(node))

@@ -2,9 +2,11 @@ package dev.muster.planner.rollout;
 
 import static dev.muster.model.ProblemCode.*;
 import static dev.muster.model.ProblemCode.HEALTH_NOT_VERIFIED;
+import static dev.muster.model.ProblemCode.NO_SUCH_NODE;
 import static java.util.function.Predicate.not;
 
 import dev.muster.model.Problem;
+import dev.muster.model.data.TransferPart;
 import dev.muster.model.plan.AssignmentDesiredState;
 import dev.muster.model.plan.Order;
 import dev.muster.model.state.Assignment;
@@ -80,6 +82,11 @@ final class WaveRolloutPlanner {
       failures.addAll(
           AssignmentDataFinder.gainedDuring(deployment, rollout.state(), rollout.fleet));
     }
+    deployment.transfer().stream()
+        .flatMap(each -> each.parts().stream())
+        .map(TransferPart::to)
+        .filter(not(rollout.fleet.nodes()::containsKey))
+        .forEach(node -> failures.add(Problem.of(NO_SUCH_NODE, "node " + node + " was removed")));
     boolean byService =
         attempt.inputs().layout() != null
             && !attempt.inputs().placement().isNowhere()
@@ -202,6 +209,12 @@ final class WaveRolloutPlanner {
             Order order = adjust.apply(bare);
             return order
                 .withGoingBack(deployment.has(RequestedChange.Rollback.class))
+                .withMoved(
+                    deployment.transfer().filter(RequestedChange.Transfer::isMove).stream()
+                        .flatMap(move -> move.parts().stream())
+                        .filter(part -> part.to().equals(order.owner().node()))
+                        .flatMap(part -> part.services().stream())
+                        .toList())
                 .withRevived(
                     order.services().keySet().stream().filter(deployment::revives).toList());
           });
@@ -210,6 +223,8 @@ final class WaveRolloutPlanner {
               .withAttempt(deployment.started().touching(next.keySet()))
               .withProblems(List.of()),
           DeploymentStage.ROLLING);
+    } else if (awaitsNewCopy()) {
+      rollout.move(deployment.withProblems(absences), DeploymentStage.ROLLING);
     } else if (!absences.isEmpty()) {
       defer(targets);
     } else if (AdoptionCommitOrUndo.isPending(deployment.started())) {
@@ -217,6 +232,18 @@ final class WaveRolloutPlanner {
     } else {
       revokeGrants();
     }
+  }
+
+  /** A transfer is not deferred before its new copy has passed: a later change could lead back. */
+  private boolean awaitsNewCopy() {
+    return !absences.isEmpty()
+        && deployment.started().phase() == DeploymentProgressState.Phase.SENDING
+        && deployment.transfer().stream()
+            .flatMap(each -> each.parts().stream())
+            .anyMatch(part ->
+                rollout.state().assignments().get(part.to()) == null
+                    || !deployment.started().touched().contains(part.to())
+                    || !rollout.assignment(part.to()).passed());
   }
 
   /** A provider that cannot revoke a grant now does so later, and does not block this. */
@@ -233,7 +260,9 @@ final class WaveRolloutPlanner {
                 deployment.started().inputs(),
                 deployment.purges(),
                 deployment.number());
-    if (owed.stream().anyMatch(LastDeployedProvision.Obstacle::passing)) {
+    if (owed.stream().anyMatch(LastDeployedProvision.Obstacle::passing)
+        || (deployment.transfer().isPresent()
+            && ConsumerMoveAndRevokeWaits.isRemakingLogins(rollout.context))) {
       rollout.move(deployment.withProblems(List.of()), DeploymentStage.ROLLING);
       return;
     }
@@ -354,7 +383,11 @@ final class WaveRolloutPlanner {
         rollout.installation.withBehind(new ResolvedWiring(behind, new TreeMap<>()));
     // A node that has passed one tier of a spread module proves nothing about the next.
     if (passed == 0 || deployment.started().inputs().layout() != null) {
-      rollout.installation = rollout.installation.withPassed(before.passed());
+      rollout.installation =
+          rollout.installation.withPassed(
+              deployment.transfer().isPresent()
+                  ? deployment.started().fallback()
+                  : before.passed());
     }
   }
 }

@@ -1,6 +1,8 @@
 package dev.muster.planner.secrets;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.HOOK_FAILED;
+import static dev.muster.model.ProblemCode.HOOK_NOT_UNDONE;
 
 import dev.muster.model.Bytes;
 import dev.muster.model.NameValidator;
@@ -36,7 +38,6 @@ import java.util.stream.Stream;
  */
 public final class RotationStateMachine {
   public static final Duration HOOK_TIMEOUT = Duration.ofMinutes(2);
-  public static final String PREVIOUS_FILE = "MUSTER_PREVIOUS_FILE";
 
   private static final int MOST_CUT_OFFS = 3;
 
@@ -46,7 +47,7 @@ public final class RotationStateMachine {
     public ModuleCommandTask task(SecretId secret, Function<SecretVersionRef, Bytes> values) {
       Bytes value = values.apply(next);
       SortedMap<String, Bytes> files = new TreeMap<>();
-      files.put(PREVIOUS_FILE, values.apply(previous));
+      files.put(ModuleCommandTask.PREVIOUS_FILE, values.apply(previous));
       return new ModuleCommandTask(
           id,
           step.site().owner(),

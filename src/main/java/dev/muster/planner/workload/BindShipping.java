@@ -23,25 +23,35 @@ final class BindShipping {
   private final CapturedModuleSource template;
   private final DerivedResourceNames names;
   private final String node;
+  private final boolean carried;
   private final SortedMap<String, Mount.Ship> ways;
   private final List<Problem> problems = new ArrayList<>();
 
   private BindShipping(
-      ModuleSpec module, CapturedModuleSource template, DerivedResourceNames names, String node) {
+      ModuleSpec module,
+      CapturedModuleSource template,
+      DerivedResourceNames names,
+      String node,
+      boolean carried) {
     this.template = template;
     this.names = names;
     this.node = node;
     this.ways = ShippedBind.shipModes(module);
+    this.carried = carried;
   }
 
-  /** A bind that cannot be shipped is refused only if its service is {@code there}. */
+  /**
+   * A bind that cannot be shipped is refused only if its service is {@code there}. With {@code
+   * carried}, the node gets the folders that are written to by a move or a restore.
+   */
   static ModuleSpec to(
       String node,
       ModuleSpec module,
       CapturedModuleSource template,
       DerivedResourceNames names,
+      boolean carried,
       Predicate<String> there) {
-    BindShipping shipping = new BindShipping(module, template, names, node);
+    BindShipping shipping = new BindShipping(module, template, names, node, carried);
     ModuleSpec shipped =
         module.withBinds((service, bind) -> shipping.ship(service, bind, there.test(service)));
     ProblemException.throwIfAny(shipping.problems);
@@ -71,6 +81,9 @@ final class BindShipping {
     String file = template.bundles().get(ShippedBind.templateKey(bind.source(), true));
     String bundle =
         file != null ? file : template.bundles().get(ShippedBind.templateKey(bind.source(), false));
+    if (carried && (way == null || way == Mount.Ship.ONCE)) {
+      return bind.from(names.shipment(relative), ShippedBind.carried(names.shipment(relative)));
+    }
     if (way != null && bundle != null) {
       String folder = names.shipment(relative);
       return bind.from(

@@ -60,7 +60,8 @@ public final class ConsumerGrants {
                   null,
                   new TreeSet<>(),
                   false,
-                  null));
+                  null,
+                  new TreeSet<>()));
           return added.getLast();
         });
   }

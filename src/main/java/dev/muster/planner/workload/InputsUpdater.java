@@ -2,6 +2,7 @@ package dev.muster.planner.workload;
 
 import static dev.muster.planner.workload.NameSetMath.minus;
 import static dev.muster.planner.workload.NameSetMath.plus;
+import static java.util.function.Predicate.not;
 
 import dev.muster.model.plan.ServicePlan;
 import dev.muster.model.source.SettingValues;
@@ -32,16 +33,27 @@ public final class InputsUpdater {
     return inputs;
   }
 
-  /** The inputs that a module is heading for, if all that is under way passes. */
+  /**
+   * The inputs that a module is heading for, if all that is under way passes. A module whose data
+   * moves counts as being where it was, until the new copy is in place.
+   */
   public static DeploymentInputs projected(ModuleState state) {
     DeploymentInputs inputs =
         state
             .active()
+            .filter(active ->
+                active.transfer().isEmpty()
+                    || active.started().transfer() != null
+                    || active.started().undoing())
             .map(Deployment::started)
             .map(attempt -> attempt.undoing() ? attempt.fallback() : attempt.inputs())
             .orElse(state.installation().inputs());
     return apply(
-        inputs, state.queue().stream().flatMap(queued -> queued.changes().stream()).toList());
+        inputs,
+        state.queue().stream()
+            .flatMap(queued -> queued.changes().stream())
+            .filter(not(RequestedChange.Transfer.class::isInstance))
+            .toList());
   }
 
   public static DeploymentInputs apply(DeploymentInputs inputs, RequestedChange change) {
@@ -73,6 +85,7 @@ public final class InputsUpdater {
       case RequestedChange.Move(_, _, Layout layout) when layout != null -> inputs.spreadAs(layout);
       case RequestedChange.Move move ->
           inputs.withNodes(minus(plus(inputs.placement().nodes(), move.to()), move.from()));
+      case RequestedChange.Transfer transfer -> transfer.inputs();
       case RequestedChange.Scale scale -> {
         SortedMap<String, Integer> counts = new TreeMap<>(controls.scale());
         counts.putAll(scale.counts());
@@ -146,7 +159,8 @@ public final class InputsUpdater {
         before.adoption() == null ? up.adoption() : before.adoption(),
         up.any(),
         up.binds(),
-        up.layout());
+        up.layout(),
+        before.carried());
   }
 
   public static SettingValues filled(SettingValues settings, RequestedChange.Fill fill) {

@@ -54,6 +54,11 @@ public interface OtherModulesLookup {
   /** Why a module accepts no change after a restore; empty if it does. */
   Optional<Problem> withheld(ModuleId module);
 
+  /** Whether the org has any rule for backups. */
+  boolean protectsAny(String org);
+
+  boolean isProtected(ModuleId module);
+
   /** Random, and new for each decision. Passwords are made from it. */
   String seed();
 }

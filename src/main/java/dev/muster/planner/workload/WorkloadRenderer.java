@@ -196,16 +196,21 @@ public final class WorkloadRenderer {
     ModuleVersion version = version(inputs.version());
     ModuleSpec spec = render(inputs, node, fleet.node(node).node().addressOrLoopback()).spec();
     ModuleSpec placed =
-        node.equals(version.origin())
+        node.equals(version.origin()) && !isCarried(inputs, node)
             ? spec
             : BindShipping.to(
                 node,
                 spec,
                 version.template(),
                 names,
+                isCarried(inputs, node),
                 service ->
                     inputs.layout() == null || inputs.layout().of(service).containsKey(node));
     return InPlaceBindHashes.on(node, placed, version.template(), inputs.binds(), names);
+  }
+
+  private boolean isCarried(DeploymentInputs inputs, String node) {
+    return inputs.carried().contains(node) || version(inputs.version()).template().copyOf() != null;
   }
 
   /** Why the node cannot get the relative binds of these services. */
@@ -218,7 +223,8 @@ public final class WorkloadRenderer {
           && services.stream()
               .anyMatch(
                   name -> !requireNonNull(spec.services().get(name)).shape().binds().isEmpty())) {
-        BindShipping.to(node, spec, version.template(), names, services::contains);
+        BindShipping.to(
+            node, spec, version.template(), names, isCarried(inputs, node), services::contains);
       }
       return Optional.empty();
     } catch (ProblemException e) {

@@ -56,6 +56,8 @@ public final class BackupRestoreTable {
             + " assignments WHERE node IN (SELECT name FROM nodes)");
     sql.run("DELETE FROM tasks");
     sql.run("DELETE FROM probations");
+    // A run from the backup must not happen a second time.
+    sql.run("DELETE FROM data_runs");
   }
 
   /** None in a mesh that was never restored. */

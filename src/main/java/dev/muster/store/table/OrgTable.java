@@ -3,6 +3,7 @@ package dev.muster.store.table;
 import dev.muster.model.access.Org;
 import dev.muster.store.dump.Schema;
 import dev.muster.support.Json;
+import dev.muster.support.Randoms;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
@@ -22,12 +23,13 @@ public record OrgTable(Sql sql) {
 
   public void save(Org org) {
     sql.run(
-        "INSERT INTO orgs (name, allow_host, nodes, networks) VALUES (?, ?, ?, ?) ON CONFLICT (name) DO UPDATE"
+        "INSERT INTO orgs (name, allow_host, nodes, networks, id) VALUES (?, ?, ?, ?, ?) ON CONFLICT (name) DO UPDATE"
             + " SET allow_host = excluded.allow_host, nodes = excluded.nodes, networks = excluded.networks",
         org.name(),
         org.allowHost(),
         Json.text(org.on()),
-        Json.text(org.networks()));
+        Json.text(org.networks()),
+        Randoms.id());
   }
 
   /** With every row of every table that belongs to it. */

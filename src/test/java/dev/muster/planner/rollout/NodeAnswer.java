@@ -80,6 +80,7 @@ enum NodeAnswer {
             null,
             rejections,
             List.of(),
+            null,
             null);
     AssignmentHealth health =
         new AssignmentHealth(

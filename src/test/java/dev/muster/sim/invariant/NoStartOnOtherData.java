@@ -5,6 +5,7 @@ import dev.muster.model.PersistentDataItem;
 import dev.muster.model.ResourceOwner;
 import dev.muster.model.plan.DataMount;
 import dev.muster.model.result.DryRunAndOverrides;
+import dev.muster.sim.rig.Records;
 import dev.muster.sim.rig.Rig;
 import dev.muster.sim.rig.Run;
 import dev.muster.sim.rig.Site;
@@ -39,6 +40,22 @@ public final class NoStartOnOtherData implements Witness {
                 && !volume.equals(now(volume.owner(), volume.item().location())))) {
       rig.trace.count("missing data left");
     }
+  }
+
+  /** A move or a restore puts other data in the volume's place. */
+  @Override
+  public void stored(Records before, Records after) {
+    after
+        .modules()
+        .values()
+        .forEach(state ->
+            state.transfer().stream()
+                .flatMap(transfer -> transfer.parts().stream())
+                .forEach(part ->
+                    had.removeIf(volume ->
+                        volume.owner().module().equals(state.id())
+                            && volume.owner().node().equals(part.to())
+                            && !volume.equals(now(volume.owner(), volume.item().location())))));
   }
 
   /** What the node remembered of its data may be lost with its files. */

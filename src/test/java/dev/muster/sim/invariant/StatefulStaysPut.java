@@ -2,6 +2,7 @@ package dev.muster.sim.invariant;
 
 import dev.muster.model.ModuleId;
 import dev.muster.model.ResourceOwner;
+import dev.muster.model.data.DataDocuments;
 import dev.muster.model.view.ModuleOperation;
 import dev.muster.model.view.UpRequest;
 import dev.muster.sim.operator.Kind;
@@ -39,6 +40,11 @@ public final class StatefulStaysPut implements Witness {
       nodes.addAll(up.on());
     } else if (ask.request() instanceof ModuleOperation.Assign(String node)) {
       nodes.add(node);
+    }
+    if (ask.request() instanceof DataDocuments.MoveData move) {
+      nodes.add(move.to());
+    } else if (ask.request() instanceof DataDocuments.RestoreData restore) {
+      nodes.addAll(restore.to() == null ? List.of() : List.of(restore.to()));
     }
     if (ask.consent().leaveData()) {
       agreements.merge(ask.module(), 1, Integer::sum);

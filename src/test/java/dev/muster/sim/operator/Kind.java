@@ -146,6 +146,10 @@ public enum Kind {
     return new ModuleId(NameValidator.DEFAULT_ORG, Words.of(this));
   }
 
+  boolean hasData() {
+    return text.contains("data:/data");
+  }
+
   boolean floats() {
     return this == API || this == QUEUE;
   }

@@ -43,6 +43,7 @@ public final class Operator {
   /** How often, in percent, a command has each flag that lifts a refusal. */
   private final int recklessness;
 
+  private final boolean copiesData;
   private int values;
 
   public Operator(Rig rig, Site site, Folders folders) {
@@ -61,6 +62,7 @@ public final class Operator {
                 Stream.generate(() -> dice.oneOf(Habit.values())).limit(dice.between(1, 5)))
             .toList();
     recklessness = dice.oneOf(10, 50, 90);
+    copiesData = cast.stream().anyMatch(Kind::hasData) && dice.oneIn(2);
   }
 
   public boolean hasFloatingModules() {
@@ -71,6 +73,9 @@ public final class Operator {
   public void install(Runnable wait) {
     if (cast.contains(Kind.DB)) {
       terminal.setPassword("password0", DryRunAndOverrides.PLAIN);
+    }
+    if (copiesData) {
+      terminal.protect();
     }
     if (hasFloatingModules()) {
       terminal.setGrace(dice.between(0, 15));
@@ -113,6 +118,10 @@ public final class Operator {
     if (stateOf(Kind.APP).filter(state -> state.installation().hold() != null).isPresent()
         && dice.oneIn(3)) {
       terminal.setPassword("password" + ++values, consent);
+      return;
+    }
+    if (copiesData && dice.percent(40)) {
+      copyData(dice.pick(cast.stream().filter(Kind::hasData).toList()));
       return;
     }
     // A value that changes during a pause is worth more than one more command that lifts it.
@@ -180,6 +189,16 @@ public final class Operator {
         }
         wait.run();
       }
+    }
+  }
+
+  private void copyData(Kind kind) {
+    switch (dice.between(1, 10)) {
+      case 1 -> terminal.backUp(kind);
+      case 2 -> terminal.restore(kind, null, true);
+      case 3, 4 -> terminal.restore(kind, null, false);
+      case 5 -> terminal.restore(kind, node(), false);
+      default -> terminal.move(kind, node());
     }
   }
 

@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.muster.compose.load.LoadedModule;
 import dev.muster.controller.ControllerServices;
+import dev.muster.controller.data.RepositoryAdmin;
 import dev.muster.model.Bytes;
 import dev.muster.model.ModuleId;
 import dev.muster.model.NameValidator;
 import dev.muster.model.ProblemException;
 import dev.muster.model.Words;
 import dev.muster.model.access.MeshAdminRequest;
+import dev.muster.model.data.DataDocuments;
 import dev.muster.model.result.ChangeOutcome;
 import dev.muster.model.result.DryRunAndOverrides;
 import dev.muster.model.secrets.SecretRequest;
@@ -28,6 +30,7 @@ import dev.muster.sim.rig.Rig;
 import dev.muster.sim.rig.Site;
 import dev.muster.world.World;
 import java.util.List;
+import java.util.TreeMap;
 import java.util.function.Function;
 
 /** Types the operator's commands, and tells the witnesses of each that was not refused. */
@@ -139,6 +142,61 @@ final class Terminal {
         consent,
         controller ->
             controller.secrets().changes().rollback(NameValidator.DEFAULT_ORG, request).outcome());
+  }
+
+  void protect() {
+    type(
+        "data protect",
+        DryRunAndOverrides.PLAIN,
+        controller -> {
+          RepositoryAdmin admin = controller.backups().repositories();
+          admin.add(
+              null,
+              NameValidator.DEFAULT_ORG,
+              "vault",
+              new DataDocuments.AddRepository("/vault", new TreeMap<>(), false));
+          return admin
+              .protect(
+                  NameValidator.DEFAULT_ORG,
+                  new DataDocuments.Protect(null, false, null, null, null, null, false))
+              .outcome();
+        });
+  }
+
+  void backUp(Kind kind) {
+    type(
+        "data backup " + kind.id(),
+        DryRunAndOverrides.PLAIN,
+        controller ->
+            controller
+                .backups()
+                .runs()
+                .backUp(kind.id(), new DataDocuments.TakeSnapshot(null))
+                .outcome());
+  }
+
+  void move(Kind kind, String to) {
+    DataDocuments.MoveData request =
+        new DataDocuments.MoveData(null, null, to, DryRunAndOverrides.PLAIN);
+    ask(
+        kind.id(),
+        "data move " + kind.id() + " --to " + to,
+        request,
+        request.consent(),
+        controller -> controller.backups().transfers().move(kind.id(), request));
+  }
+
+  /** With no node, it is restored in place. */
+  void restore(Kind kind, String to, boolean undo) {
+    DataDocuments.RestoreData request =
+        new DataDocuments.RestoreData(
+            null, List.of(), null, to, false, undo, DryRunAndOverrides.PLAIN);
+    ask(
+        kind.id(),
+        "data restore " + kind.id() + " --to " + to + (undo ? " --undo" : ""),
+        request,
+        request.consent(),
+        controller -> controller.backups().transfers().restore(kind.id(), request));
   }
 
   void drain(String node, boolean draining) {

@@ -96,6 +96,7 @@ final class Candidate {
               ControllerAddresses.NONE,
               life::now,
               life::wake,
+              site.repositories,
               Thread::startVirtualThread);
       life.wake();
     } catch (ProblemException e) {

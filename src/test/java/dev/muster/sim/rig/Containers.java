@@ -254,7 +254,7 @@ public final class Containers extends FakeRuntime {
     });
   }
 
-  private void call(Runnable action) {
+  void call(Runnable action) {
     Incarnation engine = host.engine();
     engine.reach(Incarnation.Point.BEFORE_RUNTIME_CALL);
     requireReachable();

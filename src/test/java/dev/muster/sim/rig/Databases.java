@@ -7,8 +7,8 @@ import dev.muster.engine.runtime.Stdio;
 import dev.muster.model.ResourceOwner;
 import dev.muster.model.Words;
 import dev.muster.model.plan.ExecOrRunCommand;
+import dev.muster.model.plan.ModuleCommandTask;
 import dev.muster.model.plan.SecretValue;
-import dev.muster.planner.secrets.RotationStateMachine;
 import dev.muster.world.fake.FakeCommands;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -46,6 +46,14 @@ public final class Databases {
 
     /** What grants have made. */
     final Set<String> names = new TreeSet<>();
+
+    Database copy() {
+      Database copy = new Database();
+      copy.password = password;
+      copy.logins.putAll(logins);
+      copy.names.addAll(names);
+      return copy;
+    }
   }
 
   public final Deque<Mishap> mishaps = new ArrayDeque<>();
@@ -72,6 +80,10 @@ public final class Databases {
       volumes.put(run.owner(), made);
       rig.trace.note(Captions.of(run.owner()) + " is set up with " + made.password);
     }
+  }
+
+  void put(ResourceOwner owner, Database database) {
+    volumes.compute(owner, (_, _) -> database);
   }
 
   void purged(ResourceOwner owner) {
@@ -115,7 +127,7 @@ public final class Databases {
     if (!command.equals("alter")) {
       return () -> grant(owner, database, command, given);
     }
-    String previous = containers.lent.get(given.get(RotationStateMachine.PREVIOUS_FILE)).text();
+    String previous = containers.lent.get(given.get(ModuleCommandTask.PREVIOUS_FILE)).text();
     String next = readAll(stdio);
     return () -> {
       boolean knows = database.password.equals(previous) || database.password.equals(next);

@@ -28,6 +28,7 @@ final class Disk implements EngineDisk {
   private Map<ResourceOwner, PersistentAssignmentState> memories = new HashMap<>();
   private Map<ResourceOwner, AssignmentDataRecord> data = new HashMap<>();
   private EngineDisk.Ledger ledger;
+  private DataJournal dataJournal;
   private List<DemandsOnProvider> demands = List.of();
   private List<CredentialWrittenByHook> imprints = List.of();
   private List<TaskEntry> tasks = List.of();
@@ -126,6 +127,16 @@ final class Disk implements EngineDisk {
   }
 
   @Override
+  public Optional<DataJournal> dataJournal() {
+    return Optional.ofNullable(dataJournal).map(journal -> reread(journal, DataJournal.class));
+  }
+
+  @Override
+  public void save(DataJournal journal) throws IOException {
+    write(() -> dataJournal = journal);
+  }
+
+  @Override
   public PortAllocator portAllocator() {
     return new PortAllocator(ports);
   }
@@ -139,6 +150,7 @@ final class Disk implements EngineDisk {
     List<DemandsOnProvider> oldDemands = demands;
     List<CredentialWrittenByHook> oldImprints = imprints;
     List<TaskEntry> oldTasks = tasks;
+    DataJournal oldJournal = dataJournal;
     return () -> {
       orders = new LinkedHashMap<>(oldOrders);
       memories = new HashMap<>(oldMemories);
@@ -147,6 +159,7 @@ final class Disk implements EngineDisk {
       demands = oldDemands;
       imprints = oldImprints;
       tasks = oldTasks;
+      dataJournal = oldJournal;
     };
   }
 

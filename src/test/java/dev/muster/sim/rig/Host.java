@@ -34,6 +34,7 @@ public final class Host {
   private final Rig rig;
   private final Site site;
   private final Disk disk;
+  final Copies data;
   private final ShippedFiles shipments;
   private volatile Incarnation life;
   private volatile Engine engine;
@@ -47,6 +48,7 @@ public final class Host {
     this.network = new FakeNetwork(name);
     containers = new Containers(rig, this);
     front = new FakeFront(containers);
+    data = new Copies(rig, site, this);
     disk = new Disk(rig, this, folder);
     shipments = new ShippedFiles(folder.resolve(name));
   }
@@ -133,6 +135,7 @@ public final class Host {
                     front,
                     setup,
                     network,
+                    data,
                     setup),
                 uplink(born),
                 site.controllers::claim,

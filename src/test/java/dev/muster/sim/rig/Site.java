@@ -1,6 +1,7 @@
 package dev.muster.sim.rig;
 
 import dev.muster.model.state.Node;
+import dev.muster.world.fake.FakeRepositories;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.SortedMap;
@@ -11,6 +12,7 @@ public final class Site implements AutoCloseable {
   public static final List<String> NODES = List.of("a", "b", "c");
 
   public final Network network;
+  public final FakeRepositories repositories = new FakeRepositories();
   public final Controllers controllers;
 
   private final Rig rig;

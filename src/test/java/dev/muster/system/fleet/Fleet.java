@@ -189,6 +189,10 @@ public final class Fleet implements AutoCloseable {
     return list("conditions", "conditions").map(each -> each.path("id").asString()).toList();
   }
 
+  public void assertNoCondition() {
+    assertThat(list("conditions", "conditions")).isEmpty();
+  }
+
   /** The kinds of the events about a condition, oldest first. */
   public List<String> eventsOf(String condition) {
     return list("events", "events")

@@ -74,6 +74,13 @@ final class Reader {
     }
   }
 
+  /** Leaves out all before the next command that has these words. */
+  void skipTo(String words) {
+    while (!lines.getFirst().command().contains(words)) {
+      lines.remove();
+    }
+  }
+
   void typeTheRest() {
     while (!lines.isEmpty()) {
       type(lines.remove());
@@ -87,16 +94,18 @@ final class Reader {
     if (!command.matches("(\\./)?muster .*")) {
       return inShell(machine, command);
     }
-    assertThat(command).as("a command that needs no shell").matches("[\\w ./:=~-]*");
+    String[] redirected = command.split(" < ");
+    assertThat(redirected[0]).as("a command that needs no shell").matches("[\\w ./:=~,-]*");
     return muster(
         machine,
-        Stream.of(command.split(" +"))
+        redirected.length == 1 ? "" : Commands.read(folder.resolve(redirected[1])),
+        Stream.of(redirected[0].split(" +"))
             .skip(1)
             .map(word -> word.equals("TOKEN") ? token : word.replaceFirst("^~", folder.toString()))
             .toArray(String[]::new));
   }
 
-  private String muster(Machine machine, String... words) {
+  private String muster(Machine machine, String input, String... words) {
     String command = String.join(" ", words);
     if (command.startsWith("serve")) {
       machine.start(words);
@@ -115,7 +124,7 @@ final class Reader {
         return logs.text();
       }
     }
-    Muster.Result result = machine.muster().ok(words);
+    Muster.Result result = machine.muster().runWithInput(input, words).expect(0);
     if (command.startsWith("node add")) {
       token = result.out().strip();
     }

@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.muster.system.Muster;
 import dev.muster.testbed.ProgramImages;
 import dev.muster.testbed.TestImages;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** The catalogue's servers give each consumer something of its own, at an address that works. */
@@ -15,6 +17,31 @@ import org.junit.jupiter.api.parallel.ResourceLock;
 @Order(2)
 class SharedDatabaseIT {
   private static final String LONG = "a".repeat(62);
+
+  private static final String VALKEY_CLI = "valkey-cli --no-auth-warning -u $URL ";
+
+  private static void restoresKeys(Muster muster, Modules modules, Path folder) {
+    muster.ok("repo", "add", "keys", folder.toString());
+    muster.ok("data", "backup", "valkey", "--repo", "keys");
+    modules.in("cache-one", VALKEY_CLI + "MSET ${P}k changed ${P}later 1").expect(0);
+    modules.in("cache-two", VALKEY_CLI + "SET ${P}k two").expect(0);
+
+    muster.ok("data", "restore", "valkey", "--only", "cache-one", "--repo", "keys");
+    assertThat(modules.in("cache-one", VALKEY_CLI + "MGET ${P}k ${P}later").out())
+        .isEqualTo("one\n\n");
+    assertThat(modules.in("cache-two", VALKEY_CLI + "GET ${P}k").out()).isEqualTo("two\n");
+
+    String first =
+        muster
+            .ok("data", "snapshots", "valkey", "--repo", "keys", "--json")
+            .json()
+            .at("/snapshots/1/id")
+            .asString();
+    muster.ok("data", "restore", "valkey", "--snapshot", first, "--repo", "keys");
+    assertThat(modules.in("cache-one", VALKEY_CLI + "GET ${P}k").out()).isEqualTo("one\n");
+    assertThat(modules.in("cache-two", VALKEY_CLI + "GET ${P}k").out()).isEqualTo("\n");
+    muster.ok("repo", "rm", "keys");
+  }
 
   private static String sql(Modules modules, String module, String statements) {
     return modules
@@ -89,10 +116,10 @@ class SharedDatabaseIT {
   }
 
   @OnEachFleet(of = Fleet.Kind.CONTAINERS)
-  void eachConsumerOfValkeyHasItsOwnKeys(Fleet fleet) {
+  void eachConsumerOfValkeyHasItsOwnKeys(Fleet fleet, @TempDir Path folder) {
     String image = ProgramImages.valkey(fleet.machine(Fleet.WEST).docker());
     String app = Modules.idle(image, "valkey: ", "URL: '${VALKEY_URL}', P: '${VALKEY_PREFIX}'");
-    String cli = "valkey-cli --no-auth-warning -u $URL ";
+    String cli = VALKEY_CLI;
     try (Modules modules = new Modules(fleet)) {
       modules.catalog("valkey", Fleet.WEST, "VALKEY_IMAGE=" + image);
       modules.up("cache-one", Fleet.WEST, app).expect(0);
@@ -114,6 +141,8 @@ class SharedDatabaseIT {
                   .out())
           .doesNotContain(key)
           .contains("NOPERM");
+
+      restoresKeys(fleet.muster(), modules, folder);
 
       fleet.muster().ok("down", "cache-one", "--purge");
       assertThat(

@@ -5,6 +5,7 @@ import dev.muster.engine.runtime.ShippedFiles;
 import dev.muster.support.LoopThread;
 import dev.muster.support.Randoms;
 import dev.muster.world.World;
+import java.time.Instant;
 import java.util.List;
 
 /** The fake runtimes of one node, for engines outside a {@link World}. */
@@ -21,6 +22,7 @@ public final class FakeRuntimes {
         new FakeFront(runtime),
         host,
         new FakeNetwork(Randoms.id()),
+        new FakeDataTools(runtime, new FakeRepositories(), _ -> null, Instant::now),
         host);
   }
 }

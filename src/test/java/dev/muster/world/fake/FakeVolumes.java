@@ -5,6 +5,7 @@ import dev.muster.model.PersistentDataItem;
 import dev.muster.model.ResourceOwner;
 import dev.muster.model.adoption.Adoption;
 import dev.muster.model.plan.ServicePlan;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -22,6 +23,7 @@ public abstract class FakeVolumes extends FakeCommands {
 
   final Map<ResourceOwner, SortedMap<String, Volume>> volumes = new ConcurrentHashMap<>();
 
+  private final Map<Integer, List<String>> rows = new ConcurrentHashMap<>();
   private int volumesMade;
 
   /** As Docker does, it makes those that are missing without a word. */
@@ -48,6 +50,11 @@ public abstract class FakeVolumes extends FakeCommands {
   /** By name. */
   public SortedMap<String, Volume> volumesOf(ResourceOwner owner) {
     return volumes.computeIfAbsent(owner, _ -> new ConcurrentSkipListMap<>());
+  }
+
+  /** What has been written to a volume. */
+  public List<String> rowsIn(Volume volume) {
+    return rows.computeIfAbsent(volume.serial(), _ -> new ArrayList<>());
   }
 
   /** Brings back a volume that was pruned, unless another has its name. */

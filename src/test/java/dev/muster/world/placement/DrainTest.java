@@ -149,6 +149,7 @@ class DrainTest extends PlacementScenario {
         report.capacity(),
         List.of(),
         List.of(),
+        null,
         null);
   }
 

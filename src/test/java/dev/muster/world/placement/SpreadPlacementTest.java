@@ -210,7 +210,7 @@ class SpreadPlacementTest extends SpreadScenario {
     String moved =
         web("V: 1") + service("renamed", "V: db", "volumes: [data:/data]", on("b")) + VOLUMES;
     assertThat(refusal(() -> submit("shop", moved, ASKED)).fixes())
-        .containsExactly("muster it --leave-data");
+        .containsExactly("muster data move shop renamed --from c", "muster it --leave-data");
     passes(submit("shop", moved, LEAVE));
     assertThat(sites("renamed")).containsExactly("b");
     assertThat(refusal(() -> submit("shop", moved.replace("== b", "== c"), LEAVE)).hint())

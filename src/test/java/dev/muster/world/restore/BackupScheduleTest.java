@@ -82,7 +82,8 @@ class BackupScheduleTest extends Scenario {
 
   private void schedule(Path to) {
     BackupSchedule hourly =
-        new BackupSchedule(to.toString(), HOUR.toSeconds(), 2, List.of(KEY.recipient()), null);
+        new BackupSchedule(
+            to.toString(), HOUR.toSeconds(), 2, List.of(KEY.recipient()), null, null, null);
     backups.schedule(new BackupRequest.Schedule(hourly, false), TreeMap::new);
   }
 

@@ -117,7 +117,8 @@ class FleetRolloutTest extends Scenario {
                 List.of("b"),
                 new DryRunAndOverrides(false, false, false, false, "muster up . --on b")));
 
-    assertThat(refusal.fixes()).containsExactly("muster up . --on b --leave-data");
+    assertThat(refusal.fixes())
+        .containsExactly("muster data move app --from a --to b", "muster up . --on b --leave-data");
     assertThat(
             world
                 .verdict(

@@ -171,6 +171,7 @@ class GateTest extends Scenario {
             report.capacity(),
             List.of(),
             List.of(),
+            null,
             null));
   }
 }

@@ -29,6 +29,7 @@ public final class AllRoutes implements AutoCloseable {
     new NotifyRoutes(controller.channels()).addTo(routes);
     new ControllerInfoRoutes(controller, access, process, served).addTo(routes);
     new ModuleRoutes(controller, access, process).addTo(routes);
+    new DataRoutes(controller.backups()).addTo(routes);
     new BundleRoutes(controller.bundles()).addTo(routes);
     new NodeRoutes(access, controller.reports()).addTo(routes);
     new ControllerMemberRoutes(access.controllers()).addTo(routes);

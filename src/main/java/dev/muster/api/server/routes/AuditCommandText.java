@@ -128,7 +128,7 @@ final class AuditCommandText {
     return given ? flag : "";
   }
 
-  private static String of(DryRunAndOverrides consent) {
+  static String of(DryRunAndOverrides consent) {
     return words(
         lifting(consent.force(), consent.allow()),
         when(consent.leaveData(), "--leave-data"),
@@ -139,11 +139,11 @@ final class AuditCommandText {
     return ExternalNames.of(operation.getClass()).toLowerCase(Locale.ROOT);
   }
 
-  private static String flag(String name, @Nullable Object value) {
+  static String flag(String name, @Nullable Object value) {
     return value == null ? "" : name + " " + value;
   }
 
-  private static String flags(String name, List<String> values) {
+  static String flags(String name, List<String> values) {
     return values.stream().map(value -> flag(name, value)).collect(Collectors.joining(" "));
   }
 }

@@ -33,6 +33,16 @@ record BackupRoutes(BackupService backups, ControllerProcess process) {
               routes.audited(context, "backup", () -> send(recipients, context));
             });
     routes
+        .route(
+            TokenRole.MESH_ADMIN,
+            ApiPaths.BACKUP + "/snapshots",
+            "Takes a backup of the mesh into a repository")
+        .change(
+            BackupRequest.ToRepository.class,
+            BackupResult.class,
+            (_, request) -> "backup --repo " + request.repository(),
+            (_, request) -> backups.take(request, process::homeFiles));
+    routes
         .route(TokenRole.MESH_ADMIN, ApiPaths.BACKUP_SCHEDULE, "Shows the schedule of backups")
         .get(BackupResult.class, _ -> backups.schedule());
     routes
@@ -46,7 +56,7 @@ record BackupRoutes(BackupService backups, ControllerProcess process) {
             (_, request) ->
                 (request.schedule() == null
                         ? "backup --off"
-                        : "backup " + Words.quoted(request.schedule().folder()) + " --every")
+                        : "backup " + Words.quoted(request.schedule().destination()) + " --every")
                     + (request.dryRun() ? " --dry-run" : ""),
             (_, request) -> backups.schedule(request, process::homeFiles));
   }

@@ -1,6 +1,8 @@
 package dev.muster.api.server.routes;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.NOT_HERE;
+import static dev.muster.model.ProblemCode.NOT_READY;
 
 import dev.muster.api.ApiPaths;
 import dev.muster.api.server.guard.GuardedRoutes;
@@ -99,7 +101,14 @@ final class ControllerInfoRoutes {
 
   private Listings.Findings diagnose() {
     return new Listings.Findings(
-        Stream.concat(process.diagnose().stream(), controller.doctor().findings().stream())
+        Stream.of(
+                process.diagnose(),
+                controller.doctor().findings(),
+                controller
+                    .backups()
+                    .coverage()
+                    .diagnoseAll(org -> controller.data().list(org, false)))
+            .flatMap(List::stream)
             .toList());
   }
 

@@ -78,7 +78,7 @@ record ModuleRoutes(
         .list(Listings.Nodes.class, NodeView.class, NodeView::name, c -> orgView(c).nodes());
     routes
         .route(VIEWER, ORG + "/doctor", "Runs the checks whose results an org may see")
-        .get(Listings.Findings.class, c -> orgView(c).diagnose());
+        .get(Listings.Findings.class, this::diagnose);
     routes
         .route(VIEWER, ORG + "/data", "Lists the data that modules have on nodes")
         .query("sizes", "With `true`, the nodes look at it now, and measure it.")
@@ -88,7 +88,14 @@ record ModuleRoutes(
             each ->
                 PageRequest.key(
                     each.module(), each.node(), each.kind().name(), each.key(), each.location()),
-            c -> controller.data().list(JsonHttp.org(c), "true".equals(c.queryParam("sizes"))));
+            c ->
+                controller
+                    .backups()
+                    .coverage()
+                    .addTo(
+                        controller
+                            .data()
+                            .list(JsonHttp.org(c), "true".equals(c.queryParam("sizes")))));
     routes
         .route(
             OPERATOR,
@@ -223,5 +230,17 @@ record ModuleRoutes(
 
   private static boolean isMeshAdmin(Context context) {
     return GuardedRoutes.caller(context).isMeshAdmin();
+  }
+
+  private Listings.Findings diagnose(Context context) {
+    return new Listings.Findings(
+        Stream.concat(
+                orgView(context).diagnose().findings().stream(),
+                controller
+                    .backups()
+                    .coverage()
+                    .diagnose(controller.data().list(JsonHttp.org(context), false))
+                    .stream())
+            .toList());
   }
 }

@@ -15,7 +15,8 @@ public record Volume(
     String name,
     Map<String, String> labels,
     @Nullable String createdAt,
-    Map<String, String> options) {
+    Map<String, String> options,
+    String mountpoint) {
   /** The engine's list of them. */
   public record Listing(List<Volume> volumes) {}
 

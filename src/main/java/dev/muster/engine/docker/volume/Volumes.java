@@ -1,6 +1,9 @@
 package dev.muster.engine.docker.volume;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.MISSING_VOLUME;
+import static dev.muster.model.ProblemCode.VOLUME_CHANGED;
+import static dev.muster.model.ProblemCode.VOLUME_IN_USE;
 
 import dev.muster.engine.docker.api.DockerApi;
 import dev.muster.engine.docker.api.DockerCall;
@@ -158,7 +161,7 @@ public final class Volumes {
         .sorted(Comparator.comparing(PersistentDataItem::key));
   }
 
-  private Optional<Volume> inspect(String name) {
+  Optional<Volume> inspect(String name) {
     return api.find(DockerCall.get("volumes", name), Volume.class);
   }
 

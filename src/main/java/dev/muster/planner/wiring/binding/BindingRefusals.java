@@ -1,6 +1,11 @@
 package dev.muster.planner.wiring.binding;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.AMBIGUOUS_PROVIDER;
+import static dev.muster.model.ProblemCode.DATA_LEFT_BEHIND;
+import static dev.muster.model.ProblemCode.MISSING_PROVIDER;
+import static dev.muster.model.ProblemCode.SPLIT_PROVIDER;
+import static dev.muster.model.ProblemCode.WIRING_CYCLE;
 
 import dev.muster.model.ModuleId;
 import dev.muster.model.Problem;
@@ -78,7 +83,7 @@ public final class BindingRefusals {
                       "%s, would move from %s, which has its data, to %s"
                           .formatted(need, from.seenFrom(org), to.seenFrom(org)))
                   .withHint(
-                      "Muster does not move data. Keep the provider, or go on without the data by "
+                      "`data move` moves a provider with its data. Keep the provider, or go on without the data by "
                           + LEAVE_DATA
                           + ":")
                   .withFixes(pins(need, List.of(from, to)));

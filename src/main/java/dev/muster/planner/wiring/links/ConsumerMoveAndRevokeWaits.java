@@ -169,4 +169,20 @@ public final class ConsumerMoveAndRevokeWaits {
     }
     return owed;
   }
+
+  /**
+   * Whether the module's data has moved or been restored, and a login to it is still to be made
+   * again.
+   */
+  public static boolean isRemakingLogins(ModulePlanningContext context) {
+    OtherModulesLookup meshView = context.meshView();
+    return meshView.topology().grants().stream()
+        .filter(grant ->
+            grant.provider().module().equals(context.module()) && grant.failure().isEmpty())
+        .filter(grant ->
+            grant.logins().stream().anyMatch(login -> login.mayExist() && login.madeAt().isEmpty()))
+        .filter(grant -> meshView.withheld(grant.consumer()).isEmpty())
+        .map(grant -> new LastDeployedProvision(grant.provider(), grant.provision(), meshView))
+        .anyMatch(provided -> !provided.isLeaving() && provided.unavailable("").isEmpty());
+  }
 }

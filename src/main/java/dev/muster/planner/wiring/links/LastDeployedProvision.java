@@ -116,6 +116,15 @@ public final class LastDeployedProvision {
         passed != null ? passedInputs() : InputsUpdater.projected(module.state()));
   }
 
+  /** Whether its backups can give one consumer its data back alone. */
+  public boolean restoresGrants() {
+    return Optional.ofNullable(passed)
+        .map(Provision::service)
+        .map(service -> module.context().renderer().spec(passedInputs()).services().get(service))
+        .filter(service -> service.backupCommands().grants())
+        .isPresent();
+  }
+
   public ResourceOwner owner() {
     return module.context().owner(provider.node());
   }

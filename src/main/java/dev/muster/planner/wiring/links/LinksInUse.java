@@ -45,7 +45,9 @@ public final class LinksInUse {
   }
 
   public static boolean isOf(Grant grant, ProviderLink link) {
-    return link.provider().equals(grant.provider())
+    return link.provider().module().equals(grant.provider().module())
+        && (link.provider().node().equals(grant.provider().node())
+            || grant.formerNodes().contains(link.provider().node()))
         && link.credentials() != null
         && link.credentials().name().equals(grant.name());
   }

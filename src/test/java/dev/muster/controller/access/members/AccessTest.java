@@ -10,6 +10,7 @@ import dev.muster.api.server.Outside;
 import dev.muster.controller.ControllerServices;
 import dev.muster.controller.access.MeshAdminServices;
 import dev.muster.controller.access.callers.ControllerAddresses;
+import dev.muster.controller.data.RepositoryClient;
 import dev.muster.daemon.server.ControllerAssembly;
 import dev.muster.link.Downlink;
 import dev.muster.link.Message;
@@ -95,6 +96,7 @@ class AccessTest {
             ControllerAddresses.NONE,
             () -> new ClockReading(millis, now),
             () -> {},
+            RepositoryClient.RESTIC,
             Thread::startVirtualThread);
     access = ControllerAssembly.access(store, controller, outside, "core", () -> now);
     server = outside.serve(controller, access, "elsewhere.example");

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.muster.controller.ControllerServices;
 import dev.muster.controller.access.MeshAdminServices;
 import dev.muster.controller.access.callers.ControllerAddresses;
+import dev.muster.controller.data.RepositoryClient;
 import dev.muster.controller.peers.LeaderKeyAndBusInfo;
 import dev.muster.controller.peers.StandbyMonitor;
 import dev.muster.daemon.server.ControllerAssembly;
@@ -118,6 +119,7 @@ class ControllerMembershipTest {
             new Outside(),
             this::now,
             () -> {},
+            RepositoryClient.RESTIC,
             Thread::startVirtualThread);
     monitor =
         new StandbyMonitor(

@@ -23,6 +23,11 @@ class VolumeTest {
   }
 
   private static Volume madeAt(String time) {
-    return new Volume("shop_data", Map.of("com.docker.compose.project", "shop"), time, Map.of());
+    return new Volume(
+        "shop_data",
+        Map.of("com.docker.compose.project", "shop"),
+        time,
+        Map.of(),
+        "/var/lib/docker/volumes/data/_data");
   }
 }

@@ -96,7 +96,8 @@ public final class Meshes {
                   "i",
                   new TreeSet<>(some(NODES, 50, random)),
                   false,
-                  null));
+                  null,
+                  new TreeSet<>()));
     }
     return topology;
   }
@@ -141,7 +142,8 @@ public final class Meshes {
               "i",
               all,
               false,
-              null));
+              null,
+              new TreeSet<>()));
     }
     Provider cache = new Provider(all.last(), parties.get(3).module());
     return new BindingInputs(

@@ -1,10 +1,11 @@
-package dev.muster.cli.modules;
+package dev.muster.cli.data;
 
 import dev.muster.api.ApiPaths;
 import dev.muster.cli.output.ChangeText;
 import dev.muster.cli.output.Table;
 import dev.muster.cli.output.TextPrinter;
 import dev.muster.cli.session.FetchAndPrintCommand;
+import dev.muster.cli.session.ParentCommandFactory;
 import dev.muster.cli.session.Session;
 import dev.muster.model.ModuleId;
 import dev.muster.model.PersistentDataItem;
@@ -18,11 +19,27 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** {@code data ls} and {@code data rm}. */
+/** The group {@code data}, with {@code data ls} and {@code data rm}. */
 public final class DataCommands {
   private DataCommands() {}
 
-  @Command(description = "List volumes and data folders: in use, left behind or missing.")
+  public static Object group(Session session) {
+    return ParentCommandFactory.of("List, back up, restore and move the data that modules keep.")
+        .addSubcommand("backup", new SnapshotCommands.Backup(session))
+        .addSubcommand("key", new SnapshotCommands.Key(session))
+        .addSubcommand("ls", new Ls(session))
+        .addSubcommand("move", new DataMoveCommand(session))
+        .addSubcommand("protect", new ProtectCommands.Protect(session))
+        .addSubcommand("restore", new DataRestoreCommand(session))
+        .addSubcommand("rm", new Rm(session))
+        .addSubcommand("snapshots", new SnapshotCommands.Snapshots(session))
+        .addSubcommand("unprotect", new ProtectCommands.Unprotect(session))
+        .addSubcommand("verify", new SnapshotCommands.Verify(session));
+  }
+
+  @Command(
+      description =
+          "List volumes and data folders: in use, left behind or missing, and their backups.")
   public static final class Ls extends FetchAndPrintCommand<Listings.Data> {
     public Ls(Session session) {
       super(session, Listings.Data.class);
@@ -36,7 +53,8 @@ public final class DataCommands {
     @Override
     protected void print(TextPrinter screen, Listings.Data listed) {
       Table table =
-          new Table("MODULE", "NODE", "KIND", "NAME", "STATE", "SIZE", "LAST USED", "LOCATION");
+          new Table(
+              "MODULE", "NODE", "KIND", "NAME", "STATE", "SIZE", "BACKUP", "LAST USED", "LOCATION");
       for (Listings.DataRow each : listed.data()) {
         table.add(
             each.module(),
@@ -45,6 +63,10 @@ public final class DataCommands {
             each.key(),
             Table.state(each.state()),
             each.bytes() == null ? "-" : Words.size(each.bytes()),
+            each.backup() == null
+                ? "-"
+                : Words.of(each.backup())
+                    + (each.backedUpAt() == null ? "" : ", " + Table.time(each.backedUpAt())),
             each.lastUsed() == null ? "-" : Table.time(each.lastUsed()),
             each.location());
       }
