@@ -49,7 +49,19 @@ public record DataTransfers(
   }
 
   public ChangeResult move(ModuleId module, DataDocuments.MoveData request) {
-    return submit(module, request.consent(), (_, planner) -> planner.move(request));
+    boolean arrived =
+        store.query(tx -> {
+          ModuleState state = StoredModuleFinder.load(tx, module);
+          return new TransferPlanner(
+                  state,
+                  ModuleContextFactory.of(tx, state.installation(), registry.fleet()),
+                  request.consent(),
+                  "")
+              .hasArrived(request);
+        });
+    return arrived
+        ? ChangeResult.of(ChangeOutcome.UNCHANGED, module, null)
+        : submit(module, request.consent(), (_, planner) -> planner.move(request));
   }
 
   public ChangeResult restore(ModuleId module, DataDocuments.RestoreData request) {

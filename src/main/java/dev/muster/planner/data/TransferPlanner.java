@@ -1,6 +1,7 @@
 package dev.muster.planner.data;
 
 import static dev.muster.model.ProblemCode.DATA_LEFT_BEHIND;
+import static dev.muster.model.ProblemCode.INVALID_PLACEMENT;
 import static dev.muster.model.ProblemCode.MODULE_BUSY;
 import static dev.muster.model.ProblemCode.MODULE_HELD;
 import static dev.muster.model.ProblemCode.NODE_NEEDED;
@@ -30,6 +31,7 @@ import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.Installation;
 import dev.muster.model.state.Layout;
 import dev.muster.model.state.ModuleState;
+import dev.muster.model.state.Placement;
 import dev.muster.model.state.RequestedChange;
 import dev.muster.model.state.TransferProgress;
 import dev.muster.planner.placement.SpreadScheduler;
@@ -52,6 +54,22 @@ import org.jspecify.annotations.Nullable;
 /** Makes the change for {@code data move} and {@code data restore}. {@code id} is random. */
 public record TransferPlanner(
     ModuleState state, ModulePlanningContext context, DryRunAndOverrides consent, String id) {
+  /** Whether all that the request names is on its node and on no other, with nothing under way. */
+  public boolean hasArrived(DataDocuments.MoveData request) {
+    Placement placement = state.installation().inputs().placement();
+    String service = request.service();
+    List<String> nodes =
+        new ModuleData(state, context.fleet())
+            .orders().stream()
+                .map(order -> order.owner().node())
+                .filter(node -> service == null || placement.has(service, node))
+                .toList();
+    return state.isIdle()
+        && state.installation().hold() == null
+        && nodes.size() == 1
+        && nodes.getFirst().equals(request.to());
+  }
+
   public RequestedChange.Transfer move(DataDocuments.MoveData request) {
     requireIdle(false);
     DeploymentInputs inputs = state.installation().inputs();
@@ -93,6 +111,11 @@ public record TransferPlanner(
     }
     Order source = sources.getFirst();
     String from = source.owner().node();
+    if (from.equals(request.to())) {
+      throw Problem.of(
+              INVALID_PLACEMENT, "that data of " + state.id() + " is on " + from + " already")
+          .exception();
+    }
     ModuleData.requireAble(context.fleet().node(from));
     if (ModuleData.isLeftBehind(source, context.fleet())) {
       throw Problem.of(

@@ -3,6 +3,7 @@ package dev.muster.world.data;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.muster.model.data.DataDocuments;
+import dev.muster.model.result.ChangeOutcome;
 import dev.muster.model.result.DryRunAndOverrides;
 import dev.muster.model.state.DeploymentStage;
 import dev.muster.model.view.ChangeResult;
@@ -69,6 +70,11 @@ class DataMoveTest extends DataScenario {
     rows("b").add("taken on b");
     passes(move("a"));
     assertThat(rows("a")).containsExactly("first", "taken on b");
+  }
+
+  @Test
+  void aMoveToWhereItIsChangesNothing() {
+    assertThat(move("a").outcome()).isEqualTo(ChangeOutcome.UNCHANGED);
   }
 
   @Test

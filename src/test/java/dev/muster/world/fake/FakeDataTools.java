@@ -124,9 +124,7 @@ public class FakeDataTools implements DataTools {
     Content content =
         copy.snapshot() != null
             ? repositories.read(copy.snapshot())
-            : copy.kept() != null
-                ? spare(copy.kept()).content()
-                : peer(copy).read(owner.on(copy.node()), copy.items());
+            : copy.kept() != null ? spare(copy.kept()).content() : fromPeer(copy);
     spares.put(copy.id(), new Spare(owner, content, false, copy.kept() != null));
   }
 
@@ -141,7 +139,7 @@ public class FakeDataTools implements DataTools {
     Content content = spare.content();
     if (copy.node() != null) {
       peer(copy).requireUnused(owner.on(copy.node()), copy);
-      content = peer(copy).read(owner.on(copy.node()), copy.items());
+      content = fromPeer(copy);
     }
     requireUnused(owner, copy);
     Content old = read(owner, copy.items());
@@ -210,6 +208,14 @@ public class FakeDataTools implements DataTools {
     return Optional.ofNullable(spares.get(id))
         .orElseThrow(
             () -> Problem.of(ProblemCode.NO_SUCH_DATA, "there is no such copy").exception());
+  }
+
+  private Content fromPeer(DataJob.Copy copy) {
+    Content content = peer(copy).read(copy.draft().owner().on(copy.node()), copy.items());
+    if (content.rows().size() < copy.items().size()) {
+      throw Problem.of(ProblemCode.DATA_MISSING, "a volume is gone").exception();
+    }
+    return content;
   }
 
   private FakeDataTools peer(DataJob.Copy copy) {
