@@ -37,7 +37,7 @@ public final class DataBenchmark {
       services:
         app:
           image: %s
-          command: [sh, -c, 'while sleep 0.05; do while echo "INSERT INTO beats VALUES (now());"; do sleep 0.02; done | psql -Xq -v ON_ERROR_STOP=1 "$$URL"; done']
+          command: [sh, -c, 'while sleep 0.05; do while echo "INSERT INTO beats VALUES (now()); UPDATE big SET n = n + 1 WHERE i = (SELECT (random() * 500000)::int);"; do sleep 0.02; done | psql -Xq -v ON_ERROR_STOP=1 "$$URL"; done']
           environment: {URL: '${DB_URL}', PGCONNECT_TIMEOUT: 2}
           stop_grace_period: 0s
           deploy: {update_config: {monitor: 0s}}
@@ -88,14 +88,14 @@ public final class DataBenchmark {
           new Sheet(
               "Work", "Muster", "restic alone", "Muster ÷ restic", "The engine's peak memory");
       for (int mebibytes : List.of(1, 1_024)) {
-        List<Samples> times = Stream.generate(Samples::new).limit(4).toList();
+        List<Samples> times = Stream.generate(Samples::new).limit(6).toList();
         for (int round = 0; round < ROUNDS; round++) {
           // New content each time, of which a quarter compresses away.
           east.host()
               .run(
                   "sh",
                   "-ec",
-                  "cd $0; rm -f *; openssl rand -base64 $(($1 * 774000)) | split -b 1M -a 4; touch -d yesterday *; sync",
+                  "cd $0; rm -f *; openssl rand -base64 $(($1 * 774000)) | split -b 1M -a 4;  sync",
                   data,
                   "" + mebibytes)
               .orFail();
@@ -103,6 +103,9 @@ public final class DataBenchmark {
           Commands.output("sync");
           times.get(1).time(() -> restic.accept("restic backup --quiet " + data));
           Commands.output("sync");
+          times.get(4).time(() -> muster.ok("data", "backup", "files"));
+          Commands.output("sync");
+          times.get(5).time(() -> restic.accept("restic backup --quiet " + data));
           times.get(2).time(() -> muster.ok("data", "restore", "files"));
           times
               .get(3)
@@ -114,9 +117,11 @@ public final class DataBenchmark {
                           + folder));
           SafeFiles.deleteTree(folder.resolve("out"));
         }
-        for (int work : List.of(0, 2)) {
+        for (int work : List.of(0, 2, 4)) {
           sheet.row(
-              (work == 0 ? "Back up " : "Restore ") + mebibytes + " MiB",
+              List.of("Back up %d MiB", "Restore %d MiB", "Back up %d MiB that has not changed")
+                  .get(work / 2)
+                  .formatted(mebibytes),
               times.get(work),
               times.get(work + 1),
               Sheet.ratio(times.get(work).median(), times.get(work + 1).median()),
@@ -137,15 +142,37 @@ public final class DataBenchmark {
     muster.up("writer", WRITER, "--on", Fleet.CORE).expect(0);
     sql(
         muster,
-        "CREATE TABLE beats (at timestamptz); CREATE TABLE big AS SELECT i, repeat(md5(i::text), 56) FROM generate_series(1, 500000) i");
+        """
+        CREATE TABLE beats (at timestamptz);
+        CREATE TABLE big AS SELECT i, 0 AS n,
+          repeat((SELECT string_agg(md5(i || '-' || j), '') FROM generate_series(1, 28) j), 2)
+          FROM generate_series(1, 500000) i;
+        CREATE INDEX ON big (i)\
+        """);
+    sql(muster, "VACUUM big");
     muster.ok("exec", "postgres", "db", "psql", "-U", "postgres", "-c", "CHECKPOINT");
+    System.out.println(
+        "With no limit on the links:\n" + moves(fleet, folder, Fleet.EAST, Fleet.WEST));
+    for (String node : List.of(Fleet.CORE, Fleet.EAST, Fleet.WEST)) {
+      fleet
+          .machine(node)
+          .host()
+          .run("sh", "-c", "tc qdisc add dev eth0 root tbf rate 1gbit burst 1mb latency 20ms")
+          .orFail();
+    }
+    System.out.println("At 1 Gbit/s:\n" + moves(fleet, folder, Fleet.WEST, Fleet.EAST));
+  }
+
+  private static Sheet moves(Fleet fleet, Path folder, String first, String second)
+      throws IOException {
+    Muster muster = fleet.muster();
     Samples restartGap = new Samples();
     Samples moveGap = new Samples();
     Samples moves = new Samples();
     Samples copies = new Samples();
     for (int round = 0; round < ROUNDS; round++) {
-      Machine from = fleet.machine(round % 2 == 0 ? Fleet.EAST : Fleet.WEST);
-      Machine to = fleet.machine(round % 2 == 0 ? Fleet.WEST : Fleet.EAST);
+      Machine from = fleet.machine(round % 2 == 0 ? first : second);
+      Machine to = fleet.machine(round % 2 == 0 ? second : first);
       restartGap.add(longestGap(muster, () -> muster.ok("restart", "postgres")));
       String data = volumeOn(from, "postgres");
       System.out.println("The database has " + Commands.output("du", "-sh", data).split("\\s")[0]);
@@ -163,7 +190,7 @@ public final class DataBenchmark {
     sheet.row("No write succeeds in a move for", moveGap);
     sheet.row("The same in a `restart`", restartGap);
     sheet.row("The engine's peak memory", peakMemory(fleet.machine(Fleet.WEST)));
-    System.out.print(sheet);
+    return sheet;
   }
 
   private static void rsync(Machine from, Machine to, String data, Path folder, Samples times)

@@ -111,10 +111,9 @@ public final class HostDataTools implements DataTools {
         folder ->
             repositories.write(
                 work.repository(),
-                first,
                 restic ->
                     new SnapshotCatalog(restic)
-                        .add(folder, snapshots.stage(workload, work.reason(), folder))));
+                        .add(folder, snapshots.stage(workload, work.reason(), folder), first)));
   }
 
   @Override
@@ -153,7 +152,6 @@ public final class HostDataTools implements DataTools {
         _ ->
             repositories.write(
                 work.repository(),
-                false,
                 restic -> {
                   new SnapshotCatalog(restic).prune(owner, work.keep());
                   return true;

@@ -7,11 +7,14 @@ import dev.muster.model.plan.NodeCallRequest;
 import dev.muster.support.restic.Restic;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Opens repositories for this node: straight, or through the controller for a folder there. */
 record NodeRepositories(Tools tools, Path cache, Function<NodeCallRequest, StreamEnd> controller) {
+  private static final Duration HEAD_START = Duration.ofSeconds(10);
+
   /** What is done with an open repository. */
   interface Use<T> {
     T of(Restic restic) throws IOException;
@@ -19,15 +22,14 @@ record NodeRepositories(Tools tools, Path cache, Function<NodeCallRequest, Strea
 
   /** A restore uses no cache, so that it shows what the repository itself still has. */
   <T> T read(RepositoryAccess repository, Use<T> use) throws IOException {
-    return with(repository, null, false, use);
+    return with(repository, null, use);
   }
 
-  <T> T write(RepositoryAccess repository, boolean mayCreate, Use<T> use) throws IOException {
-    return with(repository, cache, mayCreate, use);
+  <T> T write(RepositoryAccess repository, Use<T> use) throws IOException {
+    return with(repository, cache, use);
   }
 
-  private <T> T with(
-      RepositoryAccess repository, @Nullable Path cached, boolean mayCreate, Use<T> use)
+  private <T> T with(RepositoryAccess repository, @Nullable Path cached, Use<T> use)
       throws IOException {
     try (RepositoryRelay relay =
         Repository.isFolder(repository.location())
@@ -38,13 +40,7 @@ record NodeRepositories(Tools tools, Path cache, Function<NodeCallRequest, Strea
       }
       Restic restic =
           new Restic(relay == null ? repository : relay.access(), tools.variables(), cached);
-      if (!restic.open()) {
-        if (!mayCreate) {
-          throw restic.gone();
-        }
-        restic.create();
-      }
-      return use.of(restic);
+      return restic.watched(HEAD_START, () -> use.of(restic));
     }
   }
 }

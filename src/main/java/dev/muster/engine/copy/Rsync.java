@@ -84,14 +84,25 @@ record Rsync(Tools tools, Path scratch) {
   /** With {@code live}, the source is being written to, and a later pass completes the copy. */
   void copy(Path from, Path to, DataItem item, boolean live) throws IOException {
     requireInstalled();
+    String source = from + (Files.isDirectory(from) ? "/" : "");
+    if (Files.notExists(to)) {
+      // cp leaves the bytes to the kernel, or shares them. rsync mends whatever it gets wrong.
+      reading(from, item, List.of("cp", "-aT", "--reflink=auto", "--", source, to.toString()));
+    }
+    List<String> words = new ArrayList<>(EXACT);
+    words.addAll(List.of("--", source, to.toString()));
+    check(reading(from, item, words), item, live);
+  }
+
+  private Subprocess.Result reading(Path from, DataItem item, List<String> command)
+      throws IOException {
     List<String> words = new ArrayList<>();
     if (item.kind() != PersistentDataItem.Kind.FOLDER) {
       words.addAll(WITHOUT_FOLLOWING_LINKS);
       words.add(from.toString());
     }
-    words.addAll(EXACT);
-    words.addAll(List.of("--", from + (Files.isDirectory(from) ? "/" : ""), to.toString()));
-    check(Subprocess.run(tools.command(words), null, OutputStream.nullOutputStream()), item, live);
+    words.addAll(command);
+    return Subprocess.run(tools.command(words), null, OutputStream.nullOutputStream());
   }
 
   /**
@@ -107,8 +118,15 @@ record Rsync(Tools tools, Path scratch) {
     if (!live) {
       words.add("--checksum");
     }
+    if (ProcessUser.isRoot() && Files.exists(to) && !hasHardLinks(to)) {
+      // Only the changed blocks of a large file are written. That would reach its other names too.
+      words.add("--inplace");
+    }
+
     words.addAll(
         List.of(
+            "--compress",
+            "--compress-level=1",
             "--protect-args",
             "--blocking-io",
             BRIDGE,
@@ -146,6 +164,12 @@ record Rsync(Tools tools, Path scratch) {
     } finally {
       Files.deleteIfExists(config);
     }
+  }
+
+  private boolean hasHardLinks(Path tree) throws IOException {
+    return !tools
+        .output(List.of("find", tree.toString(), "-type", "f", "-links", "+1", "-print", "-quit"))
+        .isEmpty();
   }
 
   /** Joins a tool's pipes to a stream. An empty part ends the other side's input. */

@@ -18,17 +18,13 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
-import java.time.Duration;
 import java.time.Instant;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 
 /** Gathers a consistent copy of a module's data in a folder, laid out as a snapshot. */
 record SnapshotMaker(DataLocator locator, Tools tools, Rsync rsync, Freezer freezer) {
@@ -36,12 +32,6 @@ record SnapshotMaker(DataLocator locator, Tools tools, Rsync rsync, Freezer free
   static final String DUMPS = "dumps";
 
   private static final int FREEZES = 3;
-
-  /**
-   * A write to a mapped page that is dirty already changes no time stamp. Linux cleans it within
-   * this.
-   */
-  private static final Duration DIRTY_FOR = Duration.ofMinutes(2);
 
   private static final long CHECK_ROOM_EVERY = 32L << 20;
 
@@ -124,11 +114,21 @@ record SnapshotMaker(DataLocator locator, Tools tools, Rsync rsync, Freezer free
     List<String> writers =
         items.keySet().stream().flatMap(item -> item.writers().stream()).distinct().toList();
     for (int attempt = 0; attempt < FREEZES; attempt++) {
-      Instant began = Instant.now();
-      boolean live = !locator.running(workload, writers).isEmpty();
+      List<ReplicaInstance> running = locator.running(workload, writers);
+      boolean live = !running.isEmpty();
       if (live || attempt > 0) {
+        UnstampedWrites doubt =
+            attempt > 0
+                ? UnstampedWrites.ofAnyRecentFile()
+                : UnstampedWrites.of(
+                    running.stream()
+                        .flatMap(
+                            each -> locator.storageOf(each.runtime()).processesOf(each).stream())
+                        .toList());
         pass(items, data, true);
-        markRecentAsChanged(data, began.minus(DIRTY_FOR));
+        for (Map.Entry<DataItem, Path> each : items.entrySet()) {
+          doubt.markAsChanged(each.getValue(), data.resolve(each.getKey().name()));
+        }
       }
       if (items.isEmpty()
           || (live
@@ -170,20 +170,6 @@ record SnapshotMaker(DataLocator locator, Tools tools, Rsync rsync, Freezer free
   private void pass(Map<DataItem, Path> items, Path data, boolean live) throws IOException {
     for (Map.Entry<DataItem, Path> each : items.entrySet()) {
       rsync.copy(each.getValue(), data.resolve(each.getKey().name()), each.getKey(), live);
-    }
-  }
-
-  /** Makes the next pass copy these files again, whatever their time stamps say. */
-  private static void markRecentAsChanged(Path copy, Instant since) throws IOException {
-    try (Stream<Path> recent =
-        Files.find(
-            copy,
-            Integer.MAX_VALUE,
-            (_, file) ->
-                file.isRegularFile() && file.lastModifiedTime().toInstant().isAfter(since))) {
-      for (Iterator<Path> each = recent.iterator(); each.hasNext(); ) {
-        Files.setLastModifiedTime(each.next(), FileTime.fromMillis(0));
-      }
     }
   }
 

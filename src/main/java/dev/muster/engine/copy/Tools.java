@@ -10,7 +10,6 @@ import dev.muster.support.ProcessUser;
 import dev.muster.support.Subprocess;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -58,16 +57,16 @@ record Tools(String mark) {
 
   /** Writes the file system that has this path to its disk. */
   void flush(Path path) throws IOException {
-    succeed(List.of("sync", "-f", "--", path.toString()));
+    output(List.of("sync", "-f", "--", path.toString()));
   }
 
   /** Restored data can have folders that even their owner may not write to. */
   void delete(Path tree) throws IOException {
     if (Files.exists(tree, LinkOption.NOFOLLOW_LINKS)) {
       if (!ProcessUser.isRoot()) {
-        succeed(List.of("chmod", "-R", "u+rwX", "--", tree.toString()));
+        output(List.of("chmod", "-R", "u+rwX", "--", tree.toString()));
       }
-      succeed(List.of("rm", "-rf", "--one-file-system", "--", tree.toString()));
+      output(List.of("rm", "-rf", "--one-file-system", "--", tree.toString()));
     }
   }
 
@@ -83,11 +82,13 @@ record Tools(String mark) {
     }
   }
 
-  private void succeed(List<String> words) throws IOException {
-    Subprocess.Result result =
-        Subprocess.run(command(words), null, OutputStream.nullOutputStream());
+  /** Fails unless the tool succeeds. */
+  String output(List<String> words) throws IOException {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    Subprocess.Result result = Subprocess.run(command(words), null, out);
     if (result.exit() != 0) {
       throw new IOException(result.lastError());
     }
+    return out.toString(UTF_8);
   }
 }

@@ -1,5 +1,6 @@
 package dev.muster.support.restic;
 
+import static dev.muster.model.ProblemCode.INTERRUPTED;
 import static dev.muster.model.ProblemCode.REPOSITORY_FAILED;
 import static dev.muster.model.ProblemCode.TOOL_MISSING;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -12,9 +13,11 @@ import dev.muster.model.ProblemException;
 import dev.muster.model.data.RepositoryAccess;
 import dev.muster.support.Failures;
 import dev.muster.support.Json;
+import dev.muster.support.Polling;
 import dev.muster.support.Subprocess;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.OffsetDateTime;
@@ -24,6 +27,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -38,6 +44,7 @@ public final class Restic {
   private static final Duration TO_ANSWER = Duration.ofSeconds(20);
 
   private static final Duration TO_LIST = Duration.ofMinutes(2);
+  private static final Duration QUICK_LIST = Duration.ofSeconds(3);
   private static final String NO_BUCKET = "bucket does not exist";
 
   /** Errors that restic would retry, and that waiting does not mend. */
@@ -65,7 +72,12 @@ public final class Restic {
       @JsonProperty("snapshot_id") @Nullable String id,
       @JsonProperty("total_bytes_processed") long bytes) {}
 
-  private record Ended(Subprocess.Result result, String output) {}
+  private record Ended(Subprocess.Result result, String output) {
+    boolean foundNoRepository() {
+      return result.exit() == NO_REPOSITORY
+          || result.errors().stream().anyMatch(line -> line.contains(NO_BUCKET));
+    }
+  }
 
   private final RepositoryAccess repository;
   private final Map<String, String> environment = new HashMap<>(System.getenv());
@@ -76,7 +88,9 @@ public final class Restic {
    * repository.
    */
   public Restic(RepositoryAccess repository, Map<String, String> variables, @Nullable Path cache) {
+    version();
     this.repository = repository;
+
     this.cache = cache;
     environment.keySet().removeIf(name -> !INHERITED.matcher(name).matches());
     environment.putAll(variables);
@@ -107,27 +121,57 @@ public final class Restic {
 
   /** Whether it exists. It also removes the locks of runs that were killed. */
   public boolean open() {
-    version();
     Ended ended = attempt(null, TO_ANSWER, List.of("unlock"));
-    if (ended.result().exit() == NO_REPOSITORY
-        || ended.result().errors().stream().anyMatch(line -> line.contains(NO_BUCKET))) {
+    if (ended.foundNoRepository()) {
       return false;
     }
     succeeded(ended);
     return true;
   }
 
+  /**
+   * Does work that needs the repository. If that is still under way after {@code headStart}, this
+   * calls {@link #open} beside it, and ends the work if that fails. Opening first would double the
+   * time of short work, since each run of restic spends half a second on the key.
+   */
+  public <T> T watched(Duration headStart, Callable<T> work) {
+    FutureTask<T> task = new FutureTask<>(work);
+    Thread worker = Thread.ofPlatform().daemon().start(task);
+    try {
+      if (!worker.join(headStart)) {
+        // If there is no repository, the work finds that out for itself.
+        boolean _ = open();
+      }
+      return task.get();
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof RuntimeException known
+          ? known
+          : new UncheckedIOException(
+              e.getCause() instanceof IOException failed ? failed : new IOException(e));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw Problem.of(INTERRUPTED, "it was interrupted").exception(e);
+    } finally {
+      worker.interrupt();
+      Polling.uninterruptibly(TO_LIST, () -> !worker.isAlive());
+    }
+  }
+
   /** Another node may create it at the same moment. */
   public void create() {
     Ended ended = attempt(null, TO_LIST, List.of("init"));
     if (ended.result().exit() != 0 && !open()) {
-      succeeded(ended);
+      throw failure(ended.result());
     }
   }
 
   /** Stores a folder's content at the top of a new snapshot. */
-  public Summary backUp(Path folder, String host, List<String> tags) {
+  public Summary backUp(Path folder, String host, List<String> tags, boolean mayCreate) {
     Ended ended = attempt(folder, null, backup(host, tags, List.of(".")));
+    if (mayCreate && ended.foundNoRepository()) {
+      create();
+      return backUp(folder, host, tags, false);
+    }
     if (ended.result().exit() == INCOMPLETE) {
       // restic has saved a snapshot without the files that it could not read.
       forget(List.of(requireNonNull(summary(ended.output()).id())));
@@ -149,10 +193,14 @@ public final class Restic {
 
   /** Newest first. Empty if there is no such repository. */
   public Optional<List<Listed>> list() {
-    if (!open()) {
+    Ended ended =
+        watched(
+            QUICK_LIST, () -> attempt(null, TO_LIST, List.of("snapshots", "--json", "--no-lock")));
+    if (ended.foundNoRepository()) {
       return Optional.empty();
     }
-    String listed = succeeded(attempt(null, TO_LIST, List.of("snapshots", "--json", "--no-lock")));
+    String listed = succeeded(ended);
+
     return Optional.of(
         Stream.of(Json.read(listed, Listed[].class))
             .sorted(Comparator.comparing((Listed each) -> each.time().toInstant()).reversed())
@@ -236,17 +284,21 @@ public final class Restic {
   }
 
   private String succeeded(Ended ended) {
-    Subprocess.Result result = ended.result();
-    if (result.exit() == 0) {
-      return ended.output();
+    if (ended.result().exit() != 0) {
+      throw ended.foundNoRepository() ? gone() : failure(ended.result());
     }
+    return ended.output();
+  }
+
+  private ProblemException failure(Subprocess.Result result) {
+
     List<String> lines = result.errors().stream().map(this::readable).distinct().toList();
     String cause =
         lines.stream()
             .filter(line -> line.matches("(?i).*(fatal|error|failed).*"))
             .findFirst()
             .orElse(result.exit() < 0 ? "it does not answer" : readable(result.lastError()));
-    throw Problem.of(
+    return Problem.of(
             REPOSITORY_FAILED,
             "restic cannot use the repository "
                 + repository.name()

@@ -26,7 +26,7 @@ public record SnapshotCatalog(Restic restic) {
   private static final String NOTE = "muster-check";
 
   /** Returns {@code draft} with its id and size. */
-  public Snapshot add(Path folder, Snapshot draft) {
+  public Snapshot add(Path folder, Snapshot draft, boolean mayCreate) {
     List<String> tags =
         new ArrayList<>(
             List.of(
@@ -39,7 +39,7 @@ public record SnapshotCatalog(Restic restic) {
             tags.add("service=" + name + "=" + Words.of(service.method()) + "=" + service.image()));
     draft.items().forEach(item -> tags.add("item=" + item));
     draft.secrets().forEach((name, version) -> tags.add("secret=" + name + "=" + version));
-    Restic.Summary stored = restic.backUp(folder, draft.node(), tags);
+    Restic.Summary stored = restic.backUp(folder, draft.node(), tags, mayCreate);
     return draft.withId(requireNonNull(stored.id()).substring(0, SHORT)).withBytes(stored.bytes());
   }
 

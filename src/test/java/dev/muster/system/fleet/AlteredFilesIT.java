@@ -9,6 +9,7 @@ import dev.muster.testbed.DockerHost;
 import dev.muster.testbed.TestImages;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -115,6 +116,30 @@ class AlteredFilesIT {
     assertThat(describe(Fleet.EAST)).containsExactlyInAnyOrderElementsOf(original);
     muster.ok("down", "files", "--purge");
     assertThat(muster.ok("data", "ls").out()).doesNotContain("files");
+  }
+
+  @Test
+  void namesThatWereOneFileWhenAMoveBeganArriveAsTheyEnded() throws IOException {
+    muster.write("files/my files/.keep", "");
+    muster.up("files", EVERY_KIND, "--on", Fleet.CORE).expect(0);
+    eventually().until(() -> foldersOn(Fleet.CORE).size() == 4);
+    List<String> old = foldersOn(Fleet.CORE);
+    old.forEach(folder -> Commands.output("sh", "-ec", FILL, folder));
+
+    gates.holdAt("checksum");
+    try (Running move = new Running(muster, "data", "move", "files", "--to", Fleet.EAST)) {
+      gates.awaitHeld();
+      old.forEach(
+          folder -> Commands.output("sh", "-c", "cd \"$0\"; rm hard; echo new >hard", folder));
+      gates.open();
+      move.awaitEnd().expect(0);
+    }
+
+    assertThat(foldersOn(Fleet.EAST))
+        .map(folder ->
+            Commands.output("cat", folder + "/hard", folder + "/a folder/naïve *").strip())
+        .containsExactlyElementsOf(Collections.nCopies(4, "new\ntext"));
+    muster.ok("down", "files", "--purge");
   }
 
   @Test
