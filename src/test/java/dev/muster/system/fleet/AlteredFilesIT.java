@@ -87,8 +87,8 @@ class AlteredFilesIT {
   void ownersModesLinksHolesAndAttributesStay() {
     muster.write("files/my files/.keep", "");
     muster.up("files", EVERY_KIND, "--on", Fleet.CORE).expect(0);
-    eventually().until(() -> foldersOn(Fleet.CORE).size() == 4);
-    foldersOn(Fleet.CORE).forEach(folder -> Commands.output("sh", "-ec", FILL, folder));
+    eventually().until(() -> foldersOn("files", Fleet.CORE).size() == 4);
+    foldersOn("files", Fleet.CORE).forEach(folder -> Commands.output("sh", "-ec", FILL, folder));
     List<String> original = describe(Fleet.CORE);
     assertThat(original)
         .hasSize(4)
@@ -96,7 +96,7 @@ class AlteredFilesIT {
 
     muster.ok("data", "backup", "files");
     muster.ok("data", "verify", "files");
-    foldersOn(Fleet.CORE).forEach(folder -> Commands.output("touch", folder + "/later"));
+    foldersOn("files", Fleet.CORE).forEach(folder -> Commands.output("touch", folder + "/later"));
     List<String> later = describe(Fleet.CORE);
     muster.ok("data", "restore", "files");
     assertThat(describe(Fleet.CORE)).containsExactlyInAnyOrderElementsOf(original);
@@ -120,14 +120,14 @@ class AlteredFilesIT {
 
   @Test
   void namesThatWereOneFileWhenAMoveBeganArriveAsTheyEnded() throws IOException {
-    muster.write("files/my files/.keep", "");
-    muster.up("files", EVERY_KIND, "--on", Fleet.CORE).expect(0);
-    eventually().until(() -> foldersOn(Fleet.CORE).size() == 4);
-    List<String> old = foldersOn(Fleet.CORE);
+    muster.write("links/my files/.keep", "");
+    muster.up("links", EVERY_KIND, "--on", Fleet.CORE).expect(0);
+    eventually().until(() -> foldersOn("links", Fleet.CORE).size() == 4);
+    List<String> old = foldersOn("links", Fleet.CORE);
     old.forEach(folder -> Commands.output("sh", "-ec", FILL, folder));
 
     gates.holdAt("checksum");
-    try (Running move = new Running(muster, "data", "move", "files", "--to", Fleet.EAST)) {
+    try (Running move = new Running(muster, "data", "move", "links", "--to", Fleet.EAST)) {
       gates.awaitHeld();
       old.forEach(
           folder -> Commands.output("sh", "-c", "cd \"$0\"; rm hard; echo new >hard", folder));
@@ -135,11 +135,11 @@ class AlteredFilesIT {
       move.awaitEnd().expect(0);
     }
 
-    assertThat(foldersOn(Fleet.EAST))
+    assertThat(foldersOn("links", Fleet.EAST))
         .map(folder ->
             Commands.output("cat", folder + "/hard", folder + "/a folder/naïve *").strip())
         .containsExactlyElementsOf(Collections.nCopies(4, "new\ntext"));
-    muster.ok("down", "files", "--purge");
+    muster.ok("down", "links", "--purge");
   }
 
   @Test
@@ -188,16 +188,16 @@ class AlteredFilesIT {
   }
 
   private List<String> describe(String node) {
-    return foldersOn(node).stream()
+    return foldersOn("files", node).stream()
         .map(folder -> Commands.output("sh", "-c", DESCRIBE, folder))
         .toList();
   }
 
-  private List<String> foldersOn(String node) {
+  private List<String> foldersOn(String module, String node) {
     return fleet
         .list("data", "data", "ls")
         .filter(each ->
-            each.path("module").asString().equals("files")
+            each.path("module").asString().equals(module)
                 && each.path("node").asString().equals(node)
                 && each.path("state").asString().equals("in-use"))
         .map(each -> each.path("location").asString())
