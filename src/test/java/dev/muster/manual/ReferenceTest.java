@@ -75,6 +75,8 @@ class ReferenceTest {
       A `rotate`            | RotationStateMachine  | HOOK_TIMEOUT
       A `grant`             | GrantSteps            | TIMEOUT
       An `apply`            | ProviderApplyAndQueryRunner | TIMEOUT
+      A freeze              | Freezer               | LIMIT
+      A scheduled backup    | DataJobRunner         | LONGEST_SCHEDULED_MILLIS
       A secret driver's     | SecretDriverCache     | TIME_LIMIT
       A Docker credential   | CredentialHelper      | TIME_LIMIT
       A webhook's           | NotificationSender    | PATIENCE
