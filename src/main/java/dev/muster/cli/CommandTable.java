@@ -14,6 +14,7 @@ import dev.muster.cli.inspect.DoctorCommand;
 import dev.muster.cli.inspect.EventsCommand;
 import dev.muster.cli.inspect.ModuleListCommands;
 import dev.muster.cli.inspect.StatusCommand;
+import dev.muster.cli.jobs.JobCommands;
 import dev.muster.cli.modules.AssignCommands;
 import dev.muster.cli.modules.CatalogCommand;
 import dev.muster.cli.modules.ConfigCommand;
@@ -58,6 +59,7 @@ public final class CommandTable {
     all.put("start", ServiceLifecycleCommand.Start::new);
     all.put("stop", ServiceLifecycleCommand.Stop::new);
     all.put("restart", ServiceLifecycleCommand.Restart::new);
+    all.put("job", JobCommands::group);
     all.put("scale", ScaleCommand::new);
     all.put("rebalance", RebalanceCommand::new);
     all.put("wait", WaitCommand::new);

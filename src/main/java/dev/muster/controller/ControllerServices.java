@@ -7,6 +7,7 @@ import dev.muster.controller.core.ChangeSignal;
 import dev.muster.controller.core.Controller;
 import dev.muster.controller.core.LoopHealth;
 import dev.muster.controller.data.DataServices;
+import dev.muster.controller.jobs.JobAdmin;
 import dev.muster.controller.network.NetworkAdmin;
 import dev.muster.controller.network.NetworkQueries;
 import dev.muster.controller.nodes.NodeCalls;
@@ -43,6 +44,7 @@ public record ControllerServices(
     ModuleChangeService changes,
     DataCopyAdmin data,
     DataServices backups,
+    JobAdmin jobs,
     SecretServices secrets,
     WiringChangesAndQueries wiring,
     DrainAdmin drains,

@@ -33,6 +33,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
@@ -116,14 +117,16 @@ final class AssignmentRuntimeState {
    * An unknown replica means that the order may be out of date, as after the node's files were
    * restored. The assignment then waits for a plan, so as not to start old code on new data.
    */
-  ObservedState observe(RuntimeSnapshot snapshot, NodeRuntimes runtimes) {
+  ObservedState observe(
+      RuntimeSnapshot snapshot, NodeRuntimes runtimes, SortedSet<String> busyJobs) {
     ObservedState observed =
         new ObservedState(
             new TreeMap<>(),
             new TreeMap<>(snapshot.blind()),
             new TreeMap<>(),
             new TreeSet<>(),
-            new TreeMap<>());
+            new TreeMap<>(),
+            busyJobs);
     for (ReplicaInstance instance : snapshot.of(owner())) {
       ReplicaKey key = ReplicaKey.of(instance);
       ReplicaRuntime runtime = runtimes.of(instance.runtime());

@@ -8,9 +8,12 @@ import dev.muster.engine.data.DataRequestHandler;
 import dev.muster.engine.disk.EngineDisk;
 import dev.muster.engine.disk.EngineDisk.Ledger;
 import dev.muster.engine.front.FrontedPortManager;
+import dev.muster.engine.jobs.JobRunner;
+import dev.muster.engine.jobs.RunActions;
 import dev.muster.engine.probe.Prober;
 import dev.muster.engine.reconcile.Action;
 import dev.muster.engine.reconcile.ObservedState;
+import dev.muster.engine.reconcile.OrderWithEarlierPlans;
 import dev.muster.engine.reconcile.ReconcileResult;
 import dev.muster.engine.runtime.AssignmentPortsState;
 import dev.muster.engine.runtime.NodeRuntimes;
@@ -32,6 +35,7 @@ import dev.muster.model.PersistentDataItem;
 import dev.muster.model.Problem;
 import dev.muster.model.ResourceOwner;
 import dev.muster.model.data.NodeDataPlan;
+import dev.muster.model.jobs.JobLease;
 import dev.muster.model.network.NetworkPlan;
 import dev.muster.model.plan.DemandsOnProvider;
 import dev.muster.model.plan.ImageJob;
@@ -91,6 +95,7 @@ public final class Engine {
   private final DataLossGuard data;
   private final DataLossPoller dataPoller;
   private final DataJobRunner dataJobs;
+  private final JobRunner scheduled;
   private final Set<ResourceOwner> dataDeleted = ConcurrentHashMap.newKeySet();
   private final Queue<Map.Entry<ResourceOwner, List<PersistentDataItem>>> dataGivenUp =
       new ConcurrentLinkedQueue<>();
@@ -177,6 +182,8 @@ public final class Engine {
             executor,
             wake);
     actions = new ActionRunner(runtimes, preparer, data, executor, wake);
+    scheduled =
+        new JobRunner(disk, new RunActions(runtimes, data, preparer::repair, executor, wake));
     prober = new Prober(runtimes, executor, wake);
     jobs = new ImageJobRunner(runtimes.images(), controller, executor, wake);
     written = new AppliedValueStore(disk);
@@ -206,6 +213,7 @@ public final class Engine {
       switch (message) {
         case Message.Plan plan -> take(plan);
         case Message.Poll poll -> answer(poll);
+        case Message.RunsStored(List<String> receipts) -> scheduled.confirm(receipts);
         case Message.Prefetch(Bytes sealed) ->
             executor.execute(() -> preparer.prefetch(open(sealed, ModuleWorkload.class)));
         default ->
@@ -215,6 +223,7 @@ public final class Engine {
     // Results are collected first, so that the snapshot is never older than a result.
     List<AssignmentRuntimeState> held = assignments.inOrder();
     held.forEach(AssignmentRuntimeState::collectResults);
+    scheduled.collectResults();
     RuntimeSnapshot snapshot = RuntimeSnapshot.at(runtimes);
 
     long due = Math.min(calls.step(now), tasks.step(snapshot, now.millis()));
@@ -242,6 +251,14 @@ public final class Engine {
                 snapshot,
                 owner -> decisions.stream().anyMatch(each -> each.isSettled(owner)),
                 now));
+    due =
+        Math.min(
+            due,
+            scheduled.step(
+                snapshot,
+                owner -> assignments.ordersOf(owner).map(OrderWithEarlierPlans::current),
+                decisions,
+                now));
     long silentUntil = reportDelay.dueAt(held, decisions, now.millis());
     if (now.millis() < silentUntil) {
       return Math.min(due, silentUntil);
@@ -267,7 +284,8 @@ public final class Engine {
             forRestore,
             runtimes.capacity(snapshot.blind().keySet()),
             runtimes.network().report(),
-            dataJobs.report());
+            dataJobs.report(),
+            scheduled.report(held.stream().map(each -> each.orders().current()).toList()));
     return Math.min(
         due,
         reporter.step(inventory, decisions.stream().map(ReconcileResult::health).toList(), now));
@@ -327,7 +345,8 @@ public final class Engine {
     if (dataDeleted.remove(owner)) {
       assignment.track(actions.start(new Action.ListData(owner, assignment.memory().runtimes())));
     }
-    ObservedState observed = assignment.observe(snapshot, runtimes);
+    ObservedState observed =
+        assignment.observe(snapshot, runtimes, scheduled.busy(owner, snapshot));
     AssignmentPortsState traffic =
         ports.traffic(
             owner,
@@ -340,7 +359,9 @@ public final class Engine {
     assignments.saveMemory(assignment);
     Optional.ofNullable(decision.targets())
         .ifPresent(targets -> runtimes.network().keep(owner, targets));
-    decision.actions().forEach(action -> assignment.track(actions.start(action)));
+    decision
+        .actions()
+        .forEach(action -> assignment.track(actions.start(scheduled.sparingRuns(action))));
     return decision;
   }
 
@@ -382,6 +403,9 @@ public final class Engine {
       demands.take(
           plan.demands().stream().map(sealed -> open(sealed, DemandsOnProvider.class)).toList(),
           unplanned);
+      Bytes leases = plan.leases();
+      scheduled.take(
+          leases == null ? List.of() : List.of(open(leases, JobLease[].class)), unplanned);
       Bytes work = plan.data();
       if (plan.stockFor() != null) {
         dataJobs.keepOnlySchedules();

@@ -7,6 +7,7 @@ import dev.muster.model.ClockReading;
 import dev.muster.model.Problem;
 import dev.muster.model.ResourceOwner;
 import dev.muster.model.data.NodeDataReport;
+import dev.muster.model.jobs.NodeJobReport;
 import dev.muster.model.network.NetworkReport;
 import dev.muster.model.plan.PlanPosition;
 import dev.muster.model.report.AssignmentHealth;
@@ -42,7 +43,8 @@ final class NodeReporter {
       @Nullable Bytes stock,
       NodeCapabilities capacity,
       NetworkReport network,
-      NodeDataReport data) {
+      NodeDataReport data,
+      NodeJobReport schedules) {
     private NodeReport reportWith(HealthStatement health) {
       return new NodeReport(
           health.stamp(),
@@ -57,7 +59,8 @@ final class NodeReporter {
           rejections,
           withoutOrders,
           network,
-          data);
+          data,
+          schedules);
     }
   }
 

@@ -23,6 +23,7 @@ public sealed interface Message {
    *     inventory in its reports
    * @param network its sealed {@code NetworkPlan}; null for a node that is no member
    * @param data its sealed {@code NodeDataPlan}; null for none
+   * @param leases its sealed array of {@code JobLease}s; null for none
    */
   record Plan(
       String mesh,
@@ -33,7 +34,8 @@ public sealed interface Message {
       List<Bytes> demands,
       @Nullable String stockFor,
       @Nullable Bytes network,
-      @Nullable Bytes data)
+      @Nullable Bytes data,
+      @Nullable Bytes leases)
       implements Message {
 
     public Plan(
@@ -43,7 +45,7 @@ public sealed interface Message {
         List<SealedJob> jobs,
         List<SealedJob> tasks,
         List<Bytes> demands) {
-      this(mesh, position, orders, jobs, tasks, demands, null, null, null);
+      this(mesh, position, orders, jobs, tasks, demands, null, null, null, null);
     }
 
     /**
@@ -64,6 +66,9 @@ public sealed interface Message {
    * @param heard the newest stamp that the controller has from the node; the report's must be newer
    */
   record Poll(@Nullable MessageSequenceStamp heard) implements Message {}
+
+  /** Down: confirms the records of scheduled jobs in a report, for as long as that has them. */
+  record RunsStored(List<String> receipts) implements Message {}
 
   /** Up, when anything but health changes, and when asked. */
   record Report(NodeReport report) implements Message {}

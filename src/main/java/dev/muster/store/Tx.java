@@ -15,6 +15,7 @@ import dev.muster.store.table.DerivedNameTable;
 import dev.muster.store.table.EnrolmentTable;
 import dev.muster.store.table.EventTable;
 import dev.muster.store.table.IdempotencyTable;
+import dev.muster.store.table.JobTable;
 import dev.muster.store.table.MeshAndOrgTable;
 import dev.muster.store.table.ModuleTable;
 import dev.muster.store.table.NetworkTable;
@@ -163,5 +164,9 @@ public final class Tx {
 
   public DataTable data() {
     return new DataTable(sql, mesh, nodes());
+  }
+
+  public JobTable jobs() {
+    return new JobTable(sql, nodes());
   }
 }

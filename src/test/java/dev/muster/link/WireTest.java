@@ -148,10 +148,12 @@ class WireTest {
                 List.of(),
                 List.of(),
                 null,
+                null,
                 null)),
         new Message.Stated(STATEMENT),
         new Message.Heartbeat(STAMP, STAMP),
         new Message.Prefetch(Bytes.of("sealed")),
+        new Message.RunsStored(List.of("receipt")),
         new Message.Frame(
             "stream", 5, 2, new StreamPart(StreamPart.Lane.OUT, Bytes.of("hi")), false));
   }
@@ -175,6 +177,7 @@ class WireTest {
             List.of(),
             List.of(),
             "age1store",
+            null,
             null,
             null);
     SecretValue version = new SecretValue(2, "version", Bytes.of("value"));

@@ -58,6 +58,7 @@ class ReferenceTest {
       The body of `up`      | ModuleRoutes          | upTo\\((\\d+ . BodyLimit.MIB)\\)
       The body of a bundle  | BundleRoutes          | upTo\\((\\d+ . 1024 . BodyLimit.MIB)\\)
       A body where          | RouteBuilder          | mostBytes = .* \\? (.*) :
+      Runs of a scheduled   | JobRun                | KEPT
       Deployments           | ModuleWriter          | DEPLOYMENTS_KEPT
       Versions of a module  | BundleRetention       | ALWAYS_KEPT
       Files of its older    | BundleRetention       | OLDER_BYTES
@@ -113,8 +114,8 @@ class ReferenceTest {
   @Test
   void everyConditionHasARow() {
     List<String> ids = sources.conditionIds();
-    // One copies another condition, and the next lines cover the other six.
-    assertThat(ids.stream().filter(id -> !id.matches(".*[a-z]"))).hasSize(7);
+    // One copies another condition, and the next lines cover the other seven.
+    assertThat(ids.stream().filter(id -> !id.matches(".*[a-z]"))).hasSize(8);
     Stream<String> indirect =
         Stream.of(
                 sources
@@ -130,6 +131,7 @@ class ReferenceTest {
                 sources
                     .find("NetworkConditions", "condition\\(\\s*(?:\\w+ . )?\"\\.?(.*?)\"")
                     .map("network."::concat),
+                sources.find("JobHealth", "condition\\(\\s*job,\\s*\"(.*?)\"").map("job."::concat),
                 Stream.of("module.paused", "module.failed"))
             .flatMap(each -> each);
     Stream<String> direct =

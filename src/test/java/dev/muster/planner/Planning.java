@@ -6,6 +6,7 @@ import dev.muster.model.ModuleId;
 import dev.muster.model.NameValidator;
 import dev.muster.model.Problem;
 import dev.muster.model.access.Org;
+import dev.muster.model.jobs.Job;
 import dev.muster.model.network.MeshNetwork;
 import dev.muster.model.plan.ModuleWorkload;
 import dev.muster.model.plan.PlanPosition;
@@ -137,6 +138,7 @@ public final class Planning implements VersionAndSecretLookup, OtherModulesLooku
               List.of(),
               List.of(),
               network.report(),
+              null,
               null);
       nodes.put(
           name,
@@ -237,5 +239,10 @@ public final class Planning implements VersionAndSecretLookup, OtherModulesLooku
   @Override
   public boolean isProtected(ModuleId module) {
     return false;
+  }
+
+  @Override
+  public List<Job> jobs() {
+    return List.of();
   }
 }

@@ -8,6 +8,7 @@ import dev.muster.sim.invariant.Convergence;
 import dev.muster.sim.invariant.CountsAddUp;
 import dev.muster.sim.invariant.DamageStaysSmall;
 import dev.muster.sim.invariant.DataIsKept;
+import dev.muster.sim.invariant.DueTimesRunOnce;
 import dev.muster.sim.invariant.FilesAreCurrent;
 import dev.muster.sim.invariant.NewsOnlyAdvance;
 import dev.muster.sim.invariant.NoGuessedBinding;
@@ -83,6 +84,7 @@ final class Simulation {
             new PauseHolds(rig, site),
             new OrderHoldsAcrossNodes(rig, site),
             new OneShotRunsOnce(rig),
+            new DueTimesRunOnce(rig, site),
             new CountsAddUp(rig, site),
             new Convergence(rig, site))
         .forEach(rig::add);

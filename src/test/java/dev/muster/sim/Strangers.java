@@ -42,6 +42,7 @@ final class Strangers {
             List.of(),
             null,
             null,
+            null,
             null));
   }
 }

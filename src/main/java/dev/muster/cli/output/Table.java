@@ -82,6 +82,8 @@ public final class Table {
               "granted",
               "updated",
               "passed",
+              "scheduled",
+              "succeeded",
               "moved" ->
               Tone.GOOD;
           case "unhealthy",
@@ -93,9 +95,10 @@ public final class Table {
               "error",
               "remove",
               "purge",
-              "stuck" ->
+              "stuck",
+              "timed-out" ->
               Tone.BAD;
-          case "stopped", "keep", "unchanged", "info", "waiting" -> Tone.FAINT;
+          case "stopped", "keep", "unchanged", "info", "skipped", "waiting" -> Tone.FAINT;
           default -> Tone.WARY;
         };
     return new Span(tone, word);

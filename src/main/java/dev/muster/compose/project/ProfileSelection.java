@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** Picks the services of the active profiles, and what they use. */
+/** Picks the services of the active profiles, the scheduled jobs, and what they use. */
 final class ProfileSelection {
   private ProfileSelection() {}
 
@@ -21,6 +21,7 @@ final class ProfileSelection {
       List<String> own = service.value().asMapping().strings("profiles");
       // As in Compose, choosing no profile chooses the one with an empty name.
       return own.isEmpty()
+          || Project.isScheduled(service.value().asMapping())
           || (profiles.isEmpty() && own.contains(""))
           || profiles.contains("*")
           || profiles.contains(CapturedModuleSource.profileOf(service.key()))

@@ -31,4 +31,8 @@ public record Project(
   public static boolean isProcess(Mapping service) {
     return service.mapping(ExtensionForms.KEY).string("runtime").equals("process");
   }
+
+  public static boolean isScheduled(Mapping service) {
+    return service.mapping(ExtensionForms.KEY).field("schedule") != null;
+  }
 }

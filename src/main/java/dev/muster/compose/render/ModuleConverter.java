@@ -33,6 +33,7 @@ public final class ModuleConverter {
   /** The result is valid only if the diagnostics have no errors afterwards. */
   public static ModuleSpec of(Project project, ComposeFileSource sources, Bundler bundler) {
     KeyCheck.check(project);
+    ScheduleConverter.refuseDependents(project);
     ServiceConverter converter = new ServiceConverter(project, sources, bundler);
     SortedMap<String, ServiceSpec> services = section(project, "services", converter::convert);
     SortedMap<String, NetworkSpec> networks =

@@ -60,7 +60,8 @@ final class ServiceConverter {
         ReplicaPolicyConverter.update(service.mapping("deploy"), keyPath.child("deploy")),
         ReplicaPolicyConverter.reserved(service),
         ReplicaPolicyConverter.placement(service.mapping("deploy")),
-        backup(service, process, keyPath));
+        backup(service, process, keyPath),
+        ScheduleConverter.of(service, keyPath));
   }
 
   private static @Nullable BackupCommands backup(

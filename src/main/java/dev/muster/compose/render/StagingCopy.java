@@ -17,14 +17,18 @@ import java.util.TreeMap;
 
 /**
  * Sets a module that {@code data restore --as} has made apart from its original. It has no name,
- * port, route or data in common with that, and provides nothing.
+ * port, route or data in common with that, provides nothing, and has its jobs paused.
  */
 final class StagingCopy {
   private StagingCopy() {}
 
   static ModuleSpec of(ModuleSpec original) {
     SortedMap<String, ServiceSpec> services = new TreeMap<>(original.services());
-    services.replaceAll((_, service) -> service.withShape(apart(service.shape())));
+    services.replaceAll((_, service) ->
+        service
+            .withShape(apart(service.shape()))
+            .withSchedule(
+                service.schedule() == null ? null : service.schedule().withStartsPaused(true)));
     SortedMap<String, NetworkSpec> networks = new TreeMap<>(original.networks());
     networks.replaceAll((_, network) ->
         new NetworkSpec(

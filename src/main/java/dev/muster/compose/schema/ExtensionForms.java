@@ -41,6 +41,17 @@ public final class ExtensionForms {
             .with("job", FLAG)
             .with("deadline", DURATION)
             .with(
+                "schedule",
+                struct()
+                    .with("cron", TEXT)
+                    .with("every", DURATION.keepingZero())
+                    .with("timezone", TEXT)
+                    .with("timeout", DURATION.keepingZero())
+                    .with("overlap", oneOf("skip", "queue", "replace", "allow"))
+                    .with("retries", integer(0, 100))
+                    .with("catch_up", DURATION.keepingZero())
+                    .with("each_node", FLAG))
+            .with(
                 "backup",
                 struct()
                     .with("dump", COMMAND)

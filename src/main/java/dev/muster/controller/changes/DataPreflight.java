@@ -1,6 +1,8 @@
 package dev.muster.controller.changes;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.DATA_GIVEN_UP;
+import static dev.muster.model.ProblemCode.DATA_MISSING;
 import static java.util.Objects.requireNonNull;
 
 import dev.muster.controller.nodes.NodeCalls;
@@ -115,7 +117,7 @@ final class DataPreflight {
         .flatMap(answer ->
             answer.draft().services().values().stream()
                 .filter(service ->
-                    service.runs()
+                    service.isActive()
                         && lost(answer).stream().anyMatch(item -> DataMount.uses(service, item))))
         .map(ServicePlan::name)
         .distinct()
@@ -129,7 +131,7 @@ final class DataPreflight {
         .map(DataItemStatus::item)
         .filter(item ->
             answer.draft().services().values().stream()
-                .filter(service -> service.runs() || up)
+                .filter(service -> service.isActive() || up)
                 .anyMatch(service -> DataMount.uses(service, item)))
         .toList();
   }

@@ -3,6 +3,8 @@ package dev.muster.controller.metrics;
 import static dev.muster.controller.metrics.PrometheusText.labels;
 
 import dev.muster.controller.metrics.PrometheusText.Family;
+import dev.muster.model.jobs.JobDocuments;
+import dev.muster.model.jobs.JobRun;
 import dev.muster.model.report.Health;
 import dev.muster.model.report.ReplicaUsage;
 import dev.muster.model.spec.CpuAndMemory;
@@ -10,6 +12,7 @@ import dev.muster.model.state.Condition;
 import dev.muster.model.view.AssignmentView;
 import dev.muster.model.view.NodeView;
 import java.util.List;
+import java.util.Optional;
 
 /** Writes the metrics that come from a status. Only the current state gets a series. */
 final class FleetMetrics {
@@ -109,6 +112,34 @@ final class FleetMetrics {
               each.org(), each.module(), each.node(), each.service(), each.slot(), each.revision());
       cpu.set(labels, each.cpuSeconds());
       memory.set(labels, each.memoryBytes());
+    }
+  }
+
+  static void jobs(PrometheusText page, List<JobDocuments.JobRow> jobs) {
+    Family failed =
+        page.family("muster_job_failed", "Whether a scheduled job's last run has failed.");
+    Family overdue = page.family("muster_job_overdue", "Whether its next success is late.");
+    Family succeeded =
+        page.family("muster_job_succeeded_timestamp_seconds", "When it last succeeded.");
+    Family took = page.family("muster_job_duration_seconds", "How long its last run took.");
+    for (JobDocuments.JobRow job : jobs) {
+      String labels =
+          labels(
+              "org",
+              job.org(),
+              "module",
+              job.module(),
+              "service",
+              job.service(),
+              "node",
+              job.node());
+      failed.set(labels, job.failed());
+      overdue.set(labels, job.overdue());
+      Optional.ofNullable(job.succeededAt())
+          .ifPresent(time -> succeeded.set(labels, time.getEpochSecond()));
+      Optional.ofNullable(job.last())
+          .map(JobRun::duration)
+          .ifPresent(time -> took.set(labels, time.toMillis() / 1e3));
     }
   }
 

@@ -67,6 +67,7 @@ public final class MetricsPage {
     }
     addChannels(page, org);
     addBackups(page, org);
+    FleetMetrics.jobs(page, controller.jobs().forMetrics(org).jobs());
     FleetMetrics.conditions(
         page,
         statuses.stream().flatMap(status -> status.conditions().stream()).distinct().toList());

@@ -10,6 +10,7 @@ import dev.muster.model.ClockReading;
 import dev.muster.model.ModuleId;
 import dev.muster.model.Problem;
 import dev.muster.model.ResourceOwner;
+import dev.muster.model.jobs.JobLease;
 import dev.muster.model.network.NetworkPlan;
 import dev.muster.model.plan.PlanPosition;
 import dev.muster.model.report.MessageSequenceStamp;
@@ -155,6 +156,7 @@ public final class PlanDispatcher implements ControlLoop {
           List.of(),
           tx.restore().recipient(),
           null,
+          null,
           null);
     }
     Set<ModuleId> withheld = restored ? tx.restore().withheldModules() : Set.of();
@@ -174,6 +176,10 @@ public final class PlanDispatcher implements ControlLoop {
                         ? null
                         : seal.apply(tx.assignments().order(listed.owner()))))
             .toList();
+    List<JobLease> leases =
+        tx.jobs().leasesOf(node.name()).stream()
+            .filter(lease -> !withheld.contains(lease.owner().module()))
+            .toList();
     List<Message.Plan.SealedJob> jobs =
         tx.assignments().jobsOn(node.name()).stream()
             .map(job -> new Message.Plan.SealedJob(job.id(), seal.apply(job)))
@@ -192,6 +198,7 @@ public final class PlanDispatcher implements ControlLoop {
             .toList(),
         null,
         networks.planOf(node.name()).map(seal).orElse(null),
-        tx.data().planOf(node.name()).map(seal).orElse(null));
+        tx.data().planOf(node.name()).map(seal).orElse(null),
+        leases.isEmpty() ? null : seal.apply(leases));
   }
 }

@@ -35,7 +35,8 @@ final class ReportFilter {
                 report.rejections().stream().filter(each -> own.test(each.owner())).toList(),
                 report.withoutOrders().stream().filter(own).toList(),
                 report.network(),
-                report.data()),
+                report.data(),
+                report.schedules()),
         statement == null
             ? null
             : new HealthStatement(

@@ -47,6 +47,7 @@ import dev.muster.planner.admission.UpPlanner;
 import dev.muster.planner.adoption.AdoptionPlanner;
 import dev.muster.planner.adoption.ComposeProjectCheck;
 import dev.muster.planner.health.AssignmentViews;
+import dev.muster.planner.jobs.NextRuns;
 import dev.muster.planner.limits.OrgRestrictions;
 import dev.muster.planner.placement.ResourceReservations;
 import dev.muster.planner.placement.SpreadScheduler;
@@ -62,6 +63,7 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Plans and stores one change to one module, within one transaction. */
 public final class ChangeSubmission {
@@ -234,7 +236,15 @@ public final class ChangeSubmission {
       List<Problem> placing =
           PlacementWarnings.of(
               state, proposal, context.fleet(), () -> tx.placement().loadOfOthersThan(module));
-      ChangeResult stored = store().withPlan(review.steps());
+      ChangeResult stored =
+          store()
+              .withPlan(
+                  Stream.concat(
+                          review.steps().stream(),
+                          proposal.change() instanceof RequestedChange.Up
+                              ? NextRuns.of(proposal.drafts(), now)
+                              : Stream.empty())
+                      .toList());
       if ((proposal.change() instanceof RequestedChange.Transfer transfer
               ? transfer.code()
               : proposal.change())

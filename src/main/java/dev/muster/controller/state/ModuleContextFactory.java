@@ -2,6 +2,7 @@ package dev.muster.controller.state;
 
 import dev.muster.model.Bytes;
 import dev.muster.model.ModuleId;
+import dev.muster.model.jobs.Job;
 import dev.muster.model.secrets.SecretVersionReadiness;
 import dev.muster.model.secrets.SecretVersionRef;
 import dev.muster.model.state.Installation;
@@ -13,6 +14,7 @@ import dev.muster.planner.workload.OtherModulesLookup;
 import dev.muster.planner.workload.VersionAndSecretLookup;
 import dev.muster.store.Tx;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 
@@ -56,6 +58,11 @@ public final class ModuleContextFactory {
           @Override
           public SecretVersionReadiness status(String key, SecretVersionRef secret) {
             return tx.secrets().status(module, key, secret);
+          }
+
+          @Override
+          public List<Job> jobs() {
+            return tx.jobs().of(module);
           }
         };
     DerivedResourceNames names =

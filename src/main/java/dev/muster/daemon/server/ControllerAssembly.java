@@ -24,6 +24,8 @@ import dev.muster.controller.core.LoopSequence;
 import dev.muster.controller.data.DataLoop;
 import dev.muster.controller.data.DataServices;
 import dev.muster.controller.data.RepositoryClient;
+import dev.muster.controller.jobs.JobAdmin;
+import dev.muster.controller.jobs.JobLoop;
 import dev.muster.controller.network.NetworkAdmin;
 import dev.muster.controller.network.NetworkLoop;
 import dev.muster.controller.network.NetworkQueries;
@@ -124,6 +126,7 @@ public final class ControllerAssembly {
             wiringLoop,
             network,
             new DataLoop(store, registry, signal),
+            new JobLoop(store, registry, link, signal),
             new PlanDispatcher(store, link, registry, network),
             new CleanupLoop(store));
     List<ControlLoop> loops =
@@ -149,6 +152,7 @@ public final class ControllerAssembly {
         changes,
         new DataCopyAdmin(store, registry, calls, signal, clock),
         DataServices.of(store, registry, signal, changes, repositories, clock),
+        new JobAdmin(store, registry, signal, lock, replicaStreams, clock),
         new SecretServices(
             new SecretChanges(store, registry, signal, clock),
             new SecretQueries(store, registry, signal),

@@ -86,7 +86,8 @@ public final class DataLossGuard {
       return report(draft.owner());
     }
     inspect(draft.owner(), List.of());
-    List<ServicePlan> toRun = draft.services().values().stream().filter(ServicePlan::runs).toList();
+    List<ServicePlan> toRun =
+        draft.services().values().stream().filter(ServicePlan::isActive).toList();
     return report(store, toRun, inspector.otherWriters(draft.owner(), toRun));
   }
 

@@ -126,7 +126,7 @@ public record DataRequestHandler(
         throw Problem.of(NODE_UNREACHABLE, "on " + owner.node() + ", " + why.message()).exception();
       }
       tracker.requireSoleUse(owner, user);
-      if (request.pass() == NodeCallRequest.SendData.Pass.LAST && user.runs()) {
+      if (request.pass() == NodeCallRequest.SendData.Pass.LAST && user.isActive()) {
         throw Problem.of(OTHER_WRITER, name + " is not stopped on " + owner.node()).exception();
       }
     }

@@ -6,6 +6,7 @@ import dev.muster.engine.reconcile.PersistentAssignmentState;
 import dev.muster.model.ResourceOwner;
 import dev.muster.model.data.NodeDataPlan;
 import dev.muster.model.data.NodeDataReport;
+import dev.muster.model.jobs.JobLease;
 import dev.muster.model.plan.CredentialWrittenByHook;
 import dev.muster.model.plan.DemandsOnProvider;
 import dev.muster.model.plan.PlanPosition;
@@ -75,6 +76,12 @@ public interface EngineDisk {
   Optional<DataJournal> dataJournal();
 
   void save(DataJournal journal) throws IOException;
+
+  List<JobJournal> jobJournals() throws IOException;
+
+  void save(JobJournal journal) throws IOException;
+
+  void deleteJobJournal(JobLease lease) throws IOException;
 
   PortAllocator portAllocator();
 }

@@ -7,6 +7,7 @@ import dev.muster.model.Digests;
 import dev.muster.model.ModuleId;
 import dev.muster.model.ProblemException;
 import dev.muster.model.ResourceOwner;
+import dev.muster.model.jobs.JobLease;
 import dev.muster.model.plan.CredentialWrittenByHook;
 import dev.muster.model.plan.DemandsOnProvider;
 import dev.muster.support.AgeKey;
@@ -32,6 +33,7 @@ public final class FileEngineDisk implements EngineDisk {
   private static final String ORDERS = ".orders";
   private static final String MEMORY = ".memory";
   private static final String DATA = ".data";
+  private static final String JOB = ".job";
 
   private final Path ledger;
   private final Path assignments;
@@ -156,6 +158,31 @@ public final class FileEngineDisk implements EngineDisk {
   @Override
   public void save(DataJournal journal) throws IOException {
     SafeFiles.write(ledger.resolveSibling("data-jobs"), key.encryptJson(journal));
+  }
+
+  @Override
+  public List<JobJournal> jobJournals() throws IOException {
+    try (Stream<Path> files = Files.list(assignments)) {
+      return files
+          .filter(path -> path.toString().endsWith(JOB))
+          .sorted()
+          .flatMap(file -> read(file, JobJournal.class).stream())
+          .toList();
+    }
+  }
+
+  @Override
+  public void save(JobJournal journal) throws IOException {
+    SafeFiles.write(fileOf(journal.lease()), key.encryptJson(journal));
+  }
+
+  @Override
+  public void deleteJobJournal(JobLease lease) throws IOException {
+    Files.deleteIfExists(fileOf(lease));
+  }
+
+  private Path fileOf(JobLease lease) {
+    return fileOf(lease.owner(), "-" + Digests.ofParts(lease.service()).substring(0, 20) + JOB);
   }
 
   /** A damaged file affects only its module: its order is resent, and its replicas adopted. */

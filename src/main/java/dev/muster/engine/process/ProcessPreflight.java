@@ -1,6 +1,10 @@
 package dev.muster.engine.process;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.INVALID_VALUE;
+import static dev.muster.model.ProblemCode.MISSING_COMMAND;
+import static dev.muster.model.ProblemCode.MISSING_TOOLS;
+import static dev.muster.model.ProblemCode.UNSUPPORTED;
 
 import dev.muster.engine.process.folders.SecretFolders;
 import dev.muster.engine.process.folders.SlotFolders;
@@ -52,7 +56,7 @@ final class ProcessPreflight {
       for (SlotDnsAndVolumeNames slot : service.slots()) {
         slots.check(workload.owner(), service.name(), slot).ifPresent(problems::add);
       }
-      if (service.runs()) {
+      if (service.isActive()) {
         for (Port port : service.shape().ports()) {
           ports.check(workload.owner(), service.name(), port).ifPresent(problems::add);
         }

@@ -86,6 +86,9 @@ final class AssignmentReports {
 
   /** Whether all that the order asks for has been started or stopped, and all else has gone. */
   static boolean isInPlace(ReconcilePass pass) {
+    if (pass.awaitsJobRun()) {
+      return false;
+    }
     for (ReplicaState replica : pass.replicas().stream().filter(not(pass::isHeld)).toList()) {
       ServicePlan service = pass.serviceOf(replica);
       boolean toStop = service != null && service.stopped();
@@ -113,7 +116,7 @@ final class AssignmentReports {
   }
 
   private static boolean isFilled(ReconcilePass pass, ServicePlan plan) {
-    return plan.slots().stream()
+    return plan.replicas().stream()
         .map(slot -> pass.replica(ReplicaKey.of(plan, slot)))
         .allMatch(replica ->
             replica != null && replica.hasTokenOf(plan) && !pass.layout.isMisplaced(replica, plan));

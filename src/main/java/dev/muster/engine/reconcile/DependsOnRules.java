@@ -2,6 +2,7 @@ package dev.muster.engine.reconcile;
 
 import dev.muster.model.plan.ServicePlan;
 import dev.muster.model.spec.Dependency;
+import java.util.List;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 
@@ -19,7 +20,7 @@ record DependsOnRules(ReconcilePass pass) {
         plan,
         (other, dependency) ->
             pass.replicasOf(other.name()).stream().allMatch(pass::isWanted)
-                && other.slots().stream()
+                && other.replicas().stream()
                     .map(slot -> pass.replica(ReplicaKey.of(other, slot)))
                     .allMatch(replica ->
                         replica != null
@@ -34,6 +35,18 @@ record DependsOnRules(ReconcilePass pass) {
         (other, dependency) ->
             pass.replicasOf(other.name()).stream()
                 .allMatch(replica -> satisfies(replica, dependency)));
+  }
+
+  /** A scheduled job's run needs one replica of each service, or all to have completed. */
+  boolean allowRun(ServicePlan plan) {
+    return allHold(
+        plan,
+        (other, dependency) -> {
+          List<ReplicaState> replicas = pass.replicasOf(other.name());
+          return replicas.isEmpty() || dependency.until() == Dependency.Until.COMPLETED
+              ? replicas.stream().allMatch(replica -> satisfies(replica, dependency))
+              : replicas.stream().anyMatch(replica -> satisfies(replica, dependency));
+        });
   }
 
   /** Whether a container whose namespace the replica shares has restarted with a new one. */

@@ -16,6 +16,7 @@ import java.util.SortedSet;
  * @param drift what running instances have lost since they started
  * @param unnamed the instances that their service's name does not resolve to yet
  * @param secretFiles the values in running instances' files; read once in each run of the engine
+ * @param busyJobs the scheduled jobs that have a run, or something left of one
  */
 @GenerateWithMethods
 public record ObservedState(
@@ -23,5 +24,6 @@ public record ObservedState(
     SortedMap<RuntimeKind, Problem> blind,
     SortedMap<ReplicaKey, String> drift,
     SortedSet<ReplicaKey> unnamed,
-    SortedMap<ReplicaKey, SortedMap<String, Bytes>> secretFiles)
+    SortedMap<ReplicaKey, SortedMap<String, Bytes>> secretFiles,
+    SortedSet<String> busyJobs)
     implements ObservedStateBuilder.With {}

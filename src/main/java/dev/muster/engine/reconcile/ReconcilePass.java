@@ -171,6 +171,16 @@ final class ReconcilePass {
     return busy.contains(replica.key());
   }
 
+  /** Whether a scheduled job that the order stops or removes still has a run. */
+  boolean awaitsJobRun() {
+    return input.observed().busyJobs().stream()
+        .anyMatch(name ->
+            order.removes()
+                || Optional.ofNullable(order.services().get(name))
+                    .filter(ServicePlan::stopped)
+                    .isPresent());
+  }
+
   List<Action> busy() {
     return input.busy();
   }

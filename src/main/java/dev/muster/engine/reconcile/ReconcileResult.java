@@ -28,6 +28,7 @@ public record ReconcileResult(
     @Nullable List<ServiceTargets> targets,
     OrderProgress progress,
     AssignmentHealth health,
+    JobReadiness jobs,
     long wakeAt)
     implements ReconcileResultBuilder.With {
   /** Whether it is this owner's, and no replica is being started or stopped. */

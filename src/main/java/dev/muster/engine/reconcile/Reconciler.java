@@ -9,6 +9,7 @@ import dev.muster.model.plan.ServicePlan;
 import dev.muster.model.report.AssignmentHealth;
 import dev.muster.model.report.OrderProgress;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Decides what to do about one assignment. It is a pure function, with these invariants:
@@ -49,6 +50,11 @@ public final class Reconciler {
     List<Action> actions = NeededActionPlanner.due(pass, ports);
     OrderProgress progress = AssignmentReports.progress(pass, ports, blindSince);
     AssignmentHealth health = AssignmentReports.health(pass, ports);
+    JobReadiness jobs =
+        JobReadiness.of(
+            pass,
+            Stream.concat(actions.stream(), pass.busy().stream())
+                .anyMatch(Action.Tidy.class::isInstance));
     PersistentAssignmentState memory =
         new PersistentAssignmentState(
             pass.work,
@@ -67,6 +73,7 @@ public final class Reconciler {
         targets,
         progress,
         health,
+        jobs,
         pass.wakeAt());
   }
 
@@ -153,7 +160,7 @@ public final class Reconciler {
   private static boolean hasToStart(ReconcilePass pass, ServicePlan plan) {
     return !plan.stopped()
         && !pass.order.holds(plan.name())
-        && plan.slots().stream()
+        && plan.replicas().stream()
             .map(slot -> ReplicaKey.of(plan, slot))
             .filter(key -> !pass.completed.contains(key))
             .map(pass::replica)

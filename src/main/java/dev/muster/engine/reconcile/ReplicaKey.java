@@ -24,7 +24,7 @@ public record ReplicaKey(String service, int slot, String revision)
   boolean isOf(ServicePlan plan) {
     return service.equals(plan.name())
         && revision.equals(plan.revision())
-        && slot <= plan.slots().size();
+        && slot <= plan.replicas().size();
   }
 
   boolean sharesSlotWith(ReplicaKey other) {

@@ -34,7 +34,7 @@ final class ReplicaScheduler {
     pass.replicas().stream().filter(pass::canSee).forEach(this::startOrStop);
   }
 
-  private boolean mayChange() {
+  boolean mayChange() {
     return pass.work.prepared()
         && !pass.order.isFrozen()
         && pass.unreachable() == null
@@ -62,7 +62,7 @@ final class ReplicaScheduler {
       return dependencies.isNeededBy(
           old, other -> isLeavingWithItsService(other) || isToStop(other));
     }
-    if (old.key().slot() > plan.slots().size()) {
+    if (old.key().slot() > plan.replicas().size()) {
       return false;
     }
     ReplicaState successor =
@@ -87,7 +87,7 @@ final class ReplicaScheduler {
       return;
     }
     List<SlotDnsAndVolumeNames> outdated = new ArrayList<>();
-    for (SlotDnsAndVolumeNames slot : plan.slots()) {
+    for (SlotDnsAndVolumeNames slot : plan.replicas()) {
       ReplicaKey key = ReplicaKey.of(plan, slot);
       ReplicaState current = pass.replica(key);
       if (current == null

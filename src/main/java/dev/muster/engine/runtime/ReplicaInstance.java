@@ -29,4 +29,11 @@ public record ReplicaInstance(
     @Nullable ExitStatus exit,
     @Nullable HealthCheckResult check,
     List<PublishedPortAddress> endpoints)
-    implements ReplicaInstanceBuilder.With {}
+    implements ReplicaInstanceBuilder.With {
+  /** Begins the revision of a scheduled job's run. That of a replica is hexadecimal. */
+  public static final String JOB_RUN = "j";
+
+  public boolean isJobRun() {
+    return revision.startsWith(JOB_RUN);
+  }
+}

@@ -12,20 +12,26 @@ import java.util.TreeMap;
 
 /** What every runtime shows at one moment, shared by all the assignments of a pass. */
 public record RuntimeSnapshot(
-    Map<ResourceOwner, List<ReplicaInstance>> instances, SortedMap<RuntimeKind, Problem> blind) {
+    Map<ResourceOwner, List<ReplicaInstance>> instances,
+    List<ReplicaInstance> jobRuns,
+    SortedMap<RuntimeKind, Problem> blind) {
 
   public static RuntimeSnapshot at(NodeRuntimes runtimes) {
     Map<ResourceOwner, List<ReplicaInstance>> instances = new HashMap<>();
+    List<ReplicaInstance> jobRuns = new ArrayList<>();
     SortedMap<RuntimeKind, Problem> blind = new TreeMap<>();
     for (ReplicaRuntime runtime : runtimes.all()) {
       switch (runtime.observe()) {
         case RuntimeObservation.Unreachable(Problem problem) -> blind.put(runtime.kind(), problem);
         case RuntimeObservation.Seen(List<ReplicaInstance> seen) ->
-            seen.forEach(
-                each -> instances.computeIfAbsent(each.owner(), _ -> new ArrayList<>()).add(each));
+            seen.forEach(each ->
+                (each.isJobRun()
+                        ? jobRuns
+                        : instances.computeIfAbsent(each.owner(), _ -> new ArrayList<>()))
+                    .add(each));
       }
     }
-    return new RuntimeSnapshot(instances, blind);
+    return new RuntimeSnapshot(instances, jobRuns, blind);
   }
 
   public List<ReplicaInstance> of(ResourceOwner owner) {

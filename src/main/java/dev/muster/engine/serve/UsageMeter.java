@@ -30,7 +30,9 @@ final class UsageMeter {
         List<ReplicaInstance> running =
             instances.stream()
                 .filter(each ->
-                    each.running() && (module == null || each.owner().module().equals(module)))
+                    each.running()
+                        && !each.isJobRun()
+                        && (module == null || each.owner().module().equals(module)))
                 .toList();
         try {
           if (!running.isEmpty()) {

@@ -50,6 +50,7 @@ public final class Subjects {
     return switch (message) {
       case Message.Plan _ -> "plan";
       case Message.Prefetch _ -> "prefetch";
+      case Message.RunsStored _ -> "runs";
       case Message.Poll _ -> "poll";
       case Message.Report _ -> "report";
       case Message.Stated _ -> "health";

@@ -1,6 +1,7 @@
 package dev.muster.link.stream;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.OPERATION_FAILED;
 
 import dev.muster.model.Bytes;
 import dev.muster.model.Problem;
@@ -11,6 +12,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,6 +32,7 @@ public final class StreamEnd implements AutoCloseable {
   final ByteRing out;
   private final CountDownLatch ended;
   private final Object sending = new Object();
+  private Consumer<StreamPart> onLast = _ -> {};
 
   /** The work of the end that answers. */
   @FunctionalInterface
@@ -75,7 +78,16 @@ public final class StreamEnd implements AutoCloseable {
     if (lane < 0 || lane >= LANES.size() || size < 0 || size > LARGEST_PART) {
       throw Problem.of(OPERATION_FAILED, "a stream has a malformed part").exception();
     }
-    return new StreamPart(LANES.get(lane), Bytes.filled(size, in::read));
+    StreamPart part = new StreamPart(LANES.get(lane), Bytes.filled(size, in::read));
+    if (StreamParts.isLast(part)) {
+      onLast.accept(part);
+    }
+    return part;
+  }
+
+  /** {@code listener} gets the result or the problems, just before the reader does. */
+  public synchronized void watchLast(Consumer<StreamPart> listener) {
+    onLast = listener;
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.muster.model.plan;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.muster.model.Bytes;
@@ -12,6 +13,7 @@ import dev.muster.model.spec.HealthCheckProbe;
 import dev.muster.model.spec.Mount;
 import dev.muster.model.spec.NetworkSpec;
 import dev.muster.model.spec.ReplicaSpec;
+import dev.muster.model.spec.Schedule;
 import dev.muster.model.spec.ServiceSpec;
 import dev.muster.model.spec.ShippedBind;
 import dev.muster.model.spec.VolumeSpec;
@@ -59,8 +61,27 @@ public record ServicePlan(
     return spec.shape();
   }
 
+  public boolean isScheduled() {
+    return spec.schedule() != null;
+  }
+
+  /** Only for a scheduled job. */
+  public Schedule schedule() {
+    return requireNonNull(spec.schedule());
+  }
+
+  /** The slots that are to have a replica. A scheduled job's slot only names its data. */
+  public List<SlotDnsAndVolumeNames> replicas() {
+    return isScheduled() ? List.of() : slots;
+  }
+
   /** Whether it is to have a running replica. */
   public boolean runs() {
+    return isActive() && !isScheduled();
+  }
+
+  /** Whether it is to run, all the time or on a schedule. */
+  public boolean isActive() {
     return !stopped && !slots.isEmpty();
   }
 

@@ -4,6 +4,7 @@ import dev.muster.model.Bytes;
 import dev.muster.model.Problem;
 import dev.muster.model.ResourceOwner;
 import dev.muster.model.data.NodeDataReport;
+import dev.muster.model.jobs.NodeJobReport;
 import dev.muster.model.network.NetworkReport;
 import dev.muster.model.plan.PlanPosition;
 import java.util.List;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param withoutOrders the owners of running replicas for which it has no order
  * @param network null from an engine that cannot join the private network at all
  * @param data null from an engine that cannot back up or move data
+ * @param schedules null from an engine that cannot run scheduled jobs
  */
 public record NodeReport(
     MessageSequenceStamp stamp,
@@ -36,7 +38,8 @@ public record NodeReport(
     List<Rejection> rejections,
     List<ResourceOwner> withoutOrders,
     @Nullable NetworkReport network,
-    @Nullable NodeDataReport data) {
+    @Nullable NodeDataReport data,
+    @Nullable NodeJobReport schedules) {
 
   /** An order that the node rejected. Its other orders are not affected. */
   public record Rejection(ResourceOwner owner, long generation, Problem why) {}

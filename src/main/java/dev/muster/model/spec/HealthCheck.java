@@ -14,4 +14,7 @@ public record HealthCheck(
     @Nullable Duration timeout,
     @Nullable Integer retries,
     @Nullable Duration startPeriod,
-    @Nullable Duration startInterval) {}
+    @Nullable Duration startInterval) {
+  public static final HealthCheck DISABLED =
+      new HealthCheck(new HealthCheckProbe.Disabled(), null, null, null, null, null);
+}

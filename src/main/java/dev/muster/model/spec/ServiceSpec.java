@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param dependsOn with those that {@code links}, {@code volumes_from} and shared namespaces imply
  * @param reserved by each replica, for placement; null for nothing
  * @param placement null where the file says nothing of it, and in an order
+ * @param schedule null unless it is a scheduled job
  */
 @GenerateWithMethods
 public record ServiceSpec(
@@ -26,7 +27,8 @@ public record ServiceSpec(
     UpdatePolicy update,
     @Nullable CpuAndMemory reserved,
     @Nullable PlacementRules placement,
-    @Nullable BackupCommands backup)
+    @Nullable BackupCommands backup,
+    @Nullable Schedule schedule)
     implements ServiceSpecBuilder.With {
 
   public BackupCommands backupCommands() {
@@ -34,7 +36,11 @@ public record ServiceSpec(
   }
 
   public PlacementRules rules() {
-    return requireNonNullElse(placement, PlacementRules.NONE);
+    PlacementRules written = requireNonNullElse(placement, PlacementRules.NONE);
+    return schedule != null && schedule.eachNode()
+        ? new PlacementRules(
+            "global", written.constraints(), written.preferences(), written.maxPerNode())
+        : written;
   }
 
   public ServiceSpec with(RestartPolicy restarting, UpdatePolicy updating) {

@@ -2,6 +2,7 @@ package dev.muster.model.state;
 
 import dev.muster.model.ResourceOwner;
 import dev.muster.model.data.NodeDataReport;
+import dev.muster.model.jobs.NodeJobReport;
 import dev.muster.model.network.NetworkReport;
 import dev.muster.model.report.AssignmentHealth;
 import dev.muster.model.report.DataItemStatus;
@@ -37,6 +38,10 @@ public record LastReport(@Nullable NodeReport report, @Nullable HealthStatement 
 
   public Optional<NodeDataReport> dataWork() {
     return Optional.ofNullable(report).map(NodeReport::data);
+  }
+
+  public Optional<NodeJobReport> jobs() {
+    return Optional.ofNullable(report).map(NodeReport::schedules);
   }
 
   public Optional<AssignmentHealth> healthOf(ResourceOwner owner) {

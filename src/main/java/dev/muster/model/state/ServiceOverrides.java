@@ -35,6 +35,8 @@ public record ServiceOverrides(
   }
 
   public int replicasOf(ServiceSpec service) {
-    return scale.getOrDefault(service.name(), requireNonNullElse(service.replicas(), 1));
+    return service.schedule() != null
+        ? 1
+        : scale.getOrDefault(service.name(), requireNonNullElse(service.replicas(), 1));
   }
 }

@@ -29,6 +29,8 @@ public record PlanStep(
     ADOPT,
     /** Where a spread service's published ports answer. */
     PUBLISH,
+    /** When a scheduled job runs next. */
+    SCHEDULE,
     /** Not a service: data that comes from another node. */
     MOVE,
     /** Not a service: data that comes from a snapshot. */

@@ -31,6 +31,7 @@ public record ServiceProgress(
     STOPPING,
     HEALTHY,
     COMPLETED,
+    SCHEDULED,
     STOPPED
   }
 }

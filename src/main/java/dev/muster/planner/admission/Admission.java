@@ -18,6 +18,7 @@ import dev.muster.model.state.ChangePlanningRule;
 import dev.muster.model.state.Deployment;
 import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.ModuleState;
+import dev.muster.model.state.NodeState;
 import dev.muster.model.state.PortOrNameClaim;
 import dev.muster.model.state.RequestedChange;
 import dev.muster.model.view.PlanStep;
@@ -81,6 +82,7 @@ public record Admission(
     }
     problems.addAll(imagesThatDiffer(after));
     drafts.forEach(draft -> outdatedEngine(draft).ifPresent(problems::add));
+    drafts.forEach(draft -> withoutSchedules(draft).ifPresent(problems::add));
     if (change.has(ChangePlanningRule.RELINKS)) {
       problems.addAll(WithValuesValidator.problems(context, after));
       problems.addAll(TrafficCheck.refusals(context, after));
@@ -223,6 +225,16 @@ public record Admission(
         .filter(_ ->
             !held.bundles().toList().containsAll(draft.bundles().toList())
                 || draft.services().values().stream().anyMatch(plan -> needsNewBuild(plan, held)));
+  }
+
+  /** An engine that knows no schedules would start the job at once, and keep it running. */
+  private Optional<Problem> withoutSchedules(ModuleWorkload draft) {
+    String node = draft.owner().node();
+    return Optional.ofNullable(context.fleet().node(node).lastReport().report())
+        .filter(report ->
+            report.schedules() == null
+                && draft.services().values().stream().anyMatch(ServicePlan::isScheduled))
+        .map(_ -> NodeState.tooOld(node, "scheduled jobs"));
   }
 
   private boolean needsNewBuild(ServicePlan plan, ModuleWorkload held) {

@@ -40,7 +40,7 @@ final class DowntimeWarnings {
     replaced =
         !old.revision().equals(next.revision())
             && (next.image() != null || !RevisionDiff.between(old, next).isEmpty());
-    boolean mayMove = replaced || next.slots().size() > 1;
+    boolean mayMove = replaced || next.replicas().size() > 1;
     fronted =
         (wasFronted && !replaced)
             || (mayMove && PortFrontingRules.asksForFront(next) && obstacle.isEmpty());
@@ -114,8 +114,9 @@ final class DowntimeWarnings {
 
   private boolean keepsOneUp() {
     int parallelism = next.spec().update().parallelism();
-    int batch = parallelism == 0 ? old.slots().size() : Math.min(parallelism, old.slots().size());
-    return batch < next.slots().size()
+    int batch =
+        parallelism == 0 ? old.replicas().size() : Math.min(parallelism, old.replicas().size());
+    return batch < next.replicas().size()
         || (replaced && PortFrontingRules.startsFirst(next, launched(), fronted, stateful));
   }
 
@@ -147,6 +148,6 @@ final class DowntimeWarnings {
   }
 
   private static boolean runs(ServicePlan plan) {
-    return !plan.stopped() && !plan.slots().isEmpty();
+    return !plan.stopped() && !plan.replicas().isEmpty();
   }
 }

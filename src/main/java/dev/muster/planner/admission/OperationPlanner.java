@@ -149,6 +149,14 @@ public final class OperationPlanner {
 
   private RequestedChange scale(SortedMap<String, Integer> counts) {
     services(List.copyOf(counts.keySet()));
+    for (String service : counts.keySet()) {
+      if (requireNonNull(context.renderer().spec(inputs).services().get(service)).schedule()
+          != null) {
+        throw Problem.of(INVALID_COUNT, service + " is a scheduled job, so it has no replicas")
+            .withFixes(state.id().command("job pause", service))
+            .exception();
+      }
+    }
     for (String service :
         inputs.layout() == null ? Collections.<String>emptySet() : counts.keySet()) {
       if (requireNonNull(context.renderer().spec(inputs).services().get(service))

@@ -213,7 +213,8 @@ public final class AssignmentViews {
     }
     long well =
         states.stream().filter(each -> each == Health.HEALTHY || each == Health.COMPLETED).count();
-    if (well >= active.stream().mapToInt(plan -> plan.slots().size()).sum() && !order.removes()) {
+    if (well >= active.stream().mapToInt(plan -> plan.replicas().size()).sum()
+        && !order.removes()) {
       return AssignmentView.State.HEALTHY;
     }
     return installation.hold() == null

@@ -102,9 +102,11 @@ public final class DeploymentProgress {
     if (health.unknown() != null) {
       step = Step.WAITING;
       detail = health.unknown().message();
-    } else if (plan.stopped() || plan.slots().isEmpty()) {
+    } else if (plan.isScheduled() && !plan.stopped()) {
+      step = Step.SCHEDULED;
+    } else if (plan.stopped() || plan.replicas().isEmpty()) {
       step = Step.STOPPED;
-    } else if (ready == plan.slots().size()) {
+    } else if (ready == plan.replicas().size()) {
       step = replicas.getFirst().health() == Health.COMPLETED ? Step.COMPLETED : Step.HEALTHY;
     } else if (failing.isPresent()) {
       step = Step.FAILING;
@@ -125,6 +127,6 @@ public final class DeploymentProgress {
       step = order.awaits(plan.name()) ? Step.RUNNING : Step.STARTING;
     }
     return new ServiceProgress(
-        order.owner().node(), plan.name(), step, detail, ready, plan.slots().size(), remaining);
+        order.owner().node(), plan.name(), step, detail, ready, plan.replicas().size(), remaining);
   }
 }

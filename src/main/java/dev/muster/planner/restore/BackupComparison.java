@@ -85,7 +85,7 @@ public record BackupComparison(
   private static boolean areAsOrdered(List<Stray> strays, Order order) {
     List<Stray> wanted = new ArrayList<>();
     for (ServicePlan plan : order.services().values()) {
-      for (SlotDnsAndVolumeNames slot : plan.slots()) {
+      for (SlotDnsAndVolumeNames slot : plan.replicas()) {
         Stray replica = new Stray(order.owner(), plan.name(), slot.number(), plan.revision());
         if (!plan.stopped() || strays.contains(replica)) {
           wanted.add(replica);

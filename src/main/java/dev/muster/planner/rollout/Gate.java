@@ -121,7 +121,7 @@ public final class Gate {
             replica.service().equals(plan.name())
                 && replica.revision().equals(plan.revision())
                 && replica.restartToken().equals(plan.restartToken())
-                && replica.slot() <= plan.slots().size())
+                && replica.slot() <= plan.replicas().size())
         .toList();
   }
 
@@ -141,7 +141,7 @@ public final class Gate {
                         || replica.fault() != null
                         || (replica.stoppedFromOutside() && replica.settled()))
                 .count()
-            == plan.slots().size();
+            == plan.replicas().size();
   }
 
   /**

@@ -151,7 +151,7 @@ final class SpreadProgress {
                                 && replica.settled()
                                 && touched.contains(node)))
                     .count()
-                == plan.slots().size())
+                == plan.replicas().size())
         .isPresent();
   }
 

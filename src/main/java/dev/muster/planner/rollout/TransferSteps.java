@@ -77,7 +77,11 @@ record TransferSteps(
 
   private void copy() {
     List<Problem> failures = failures(TransferPart::fillJob);
-    List<Problem> waits = waits(TransferPart::fillJob);
+    List<Problem> waits =
+        Stream.concat(
+                waits(TransferPart::fillJob).stream(),
+                JobWaits.beforeStopping(rollout, transfer).stream())
+            .toList();
     if (!failures.isEmpty()) {
       rollout.move(deployment.withProblems(failures), DeploymentStage.FAILED);
     } else if (!waits.isEmpty()) {

@@ -200,8 +200,10 @@ final class WaveRolloutPlanner {
       List<Problem> leaving,
       SortedMap<String, AssignmentDesiredState> next,
       UnaryOperator<Order> adjust) {
-    if (!leaving.isEmpty()) {
-      rollout.move(deployment.withProblems(leaving), DeploymentStage.ROLLING);
+    List<Problem> waits =
+        leaving.isEmpty() ? JobWaits.beforeLeaving(rollout, deployment, next) : leaving;
+    if (!waits.isEmpty()) {
+      rollout.move(deployment.withProblems(waits), DeploymentStage.ROLLING);
     } else if (!next.isEmpty()) {
       rollout.issue(
           next,

@@ -41,6 +41,9 @@ public final class HookReplicaFinder {
 
   static boolean isOneShot(Order order, RotateHookLocation site, NodeStatesSnapshot fleet) {
     return order.awaits(site.service())
+        || Optional.ofNullable(order.services().get(site.service()))
+            .filter(ServicePlan::isScheduled)
+            .isPresent()
         || reported(site, fleet).stream().anyMatch(replica -> replica.health() == Health.COMPLETED);
   }
 

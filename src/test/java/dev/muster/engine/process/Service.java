@@ -82,7 +82,8 @@ final class Service {
     SlotDnsAndVolumeNames place =
         new SlotDnsAndVolumeNames(slot, owner.module().name() + "-web-" + slot, new TreeMap<>());
     ServiceSpec spec =
-        new ServiceSpec("web", shape(), null, 1, new TreeMap<>(), null, null, null, null, null);
+        new ServiceSpec(
+            "web", shape(), null, 1, new TreeMap<>(), null, null, null, null, null, null);
     ServicePlan plan =
         new ServicePlan(
             spec,

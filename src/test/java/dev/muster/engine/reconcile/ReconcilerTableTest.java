@@ -131,7 +131,12 @@ class ReconcilerTableTest {
             .withReplicas(List.of(replica));
     ObservedState observed =
         new ObservedState(
-            new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), new TreeSet<>(), new TreeMap<>());
+            new TreeMap<>(),
+            new TreeMap<>(),
+            new TreeMap<>(),
+            new TreeSet<>(),
+            new TreeMap<>(),
+            new TreeSet<>());
     ReplicaInstance up =
         new ReplicaInstance(
             RuntimeKind.DOCKER,

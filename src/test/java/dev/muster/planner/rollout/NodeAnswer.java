@@ -81,6 +81,7 @@ enum NodeAnswer {
             rejections,
             List.of(),
             null,
+            null,
             null);
     AssignmentHealth health =
         new AssignmentHealth(

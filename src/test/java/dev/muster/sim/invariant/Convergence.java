@@ -55,7 +55,7 @@ public final class Convergence implements Witness {
           records.orderOf(run.owner()).stream()
               .flatMap(order -> order.services().values().stream())
               .anyMatch(plan ->
-                  run.isOf(plan)
+                  (run.isOf(plan) || (run.isOfJob() && plan.isScheduled()))
                       && !plan.stopped()
                       && run.launch.slot().number() <= plan.slots().size());
       require(
@@ -92,7 +92,8 @@ public final class Convergence implements Witness {
                 .filter(run -> run.isOf(plan) && run.isHealthy())
                 .toList();
         boolean full =
-            runs.size() == (plan.stopped() || order.awaits(plan.name()) ? 0 : plan.slots().size());
+            runs.size()
+                == (plan.stopped() || order.awaits(plan.name()) ? 0 : plan.replicas().size());
         require(
             full || records.hasCondition(state.id(), order.owner().node() + ".unhealthy"),
             Captions.of(order) + " has " + runs.size() + " healthy replicas");
@@ -146,7 +147,7 @@ public final class Convergence implements Witness {
 
   private List<Run> runsOf(ResourceOwner owner) {
     return site.host(owner.node()).containers.alive().stream()
-        .filter(run -> run.owner().equals(owner))
+        .filter(run -> run.owner().equals(owner) && !run.isOfJob())
         .toList();
   }
 

@@ -71,7 +71,7 @@ public final class SuccessIsEarned implements Witness {
       for (SlotDnsAndVolumeNames slot :
           plan.stopped() || order.awaits(plan.name())
               ? List.<SlotDnsAndVolumeNames>of()
-              : plan.slots()) {
+              : plan.replicas()) {
         long longest =
             site.host(order.owner().node()).containers.runs().stream()
                 .filter(run ->

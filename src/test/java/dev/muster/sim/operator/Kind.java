@@ -3,6 +3,8 @@ package dev.muster.sim.operator;
 import dev.muster.model.ModuleId;
 import dev.muster.model.NameValidator;
 import dev.muster.model.Words;
+import java.time.Duration;
+import java.util.List;
 
 /** The modules that the operator has. Each has many versions, some of them broken. */
 public enum Kind {
@@ -58,6 +60,20 @@ public enum Kind {
           image: @IMAGE
           environment: {V: "@V", @FLAW}
           deploy: {update_config: {monitor: 2s}}
+      """),
+
+  /** The same, with a scheduled job that sometimes outlasts its interval or its timeout. */
+  CRON(
+      """
+      services:
+        cron:
+          image: @IMAGE
+          environment: {V: "@V", @FLAW}
+          deploy: {update_config: {monitor: 2s}}
+        tick:
+          image: @IMAGE
+          environment: {DONE_AFTER: @TAKES}
+          x-muster: {schedule: {every: 4s, timeout: 6s, retries: 1, overlap: @OVERLAP}}
       """),
 
   /** Muster places it, and has to leave it there. */
@@ -131,6 +147,7 @@ public enum Kind {
     }
   }
 
+  public static final Duration TICK = Duration.ofSeconds(4);
   static final int VERSIONS = 4;
 
   /** The version of {@link #APP} that is paused when it fails. */
@@ -151,7 +168,7 @@ public enum Kind {
   }
 
   boolean floats() {
-    return this == API || this == QUEUE;
+    return this == API || this == CRON || this == QUEUE;
   }
 
   String compose(int version, Flaw flaw) {
@@ -161,6 +178,8 @@ public enum Kind {
         .replace("@ON_FAILURE", version == PAUSING ? "pause" : "rollback")
         .replace("@SCHEMA", Integer.toString(version / 3))
         .replace("@REPLICAS", Integer.toString(version % 3 + 2))
+        .replace("@TAKES", List.of("700", "4500", "9000", "1500").get(version - 1))
+        .replace("@OVERLAP", List.of("skip", "queue", "skip", "replace").get(version - 1))
         .replace("@FLAW", flaw.variable)
         .replace("@V", Integer.toString(version));
   }

@@ -30,6 +30,7 @@ public final class Operator {
           List.of(Kind.SITE),
           List.of(Kind.API, Kind.QUEUE),
           List.of(Kind.SHOP),
+          List.of(Kind.CRON),
           List.of(Kind.DB, Kind.APP),
           List.of(Kind.DB, Kind.CACHE, Kind.APP),
           List.of(Kind.CA1, Kind.PROXY, Kind.CA2));
@@ -66,7 +67,7 @@ public final class Operator {
   }
 
   public boolean hasFloatingModules() {
-    return cast.contains(Kind.API) || cast.contains(Kind.SHOP);
+    return cast.contains(Kind.API) || cast.contains(Kind.CRON) || cast.contains(Kind.SHOP);
   }
 
   /** {@code wait} runs after each command. */
@@ -151,7 +152,7 @@ public final class Operator {
           terminal.drain(node(), dice.oneIn(2));
         }
       }
-      case API, QUEUE -> {
+      case API, QUEUE, CRON -> {
         // These wait for the end of a pass, and so cannot come within one.
         if (!site.controllers.isInPass()) {
           terminal.drain(node(), dice.oneIn(2));

@@ -2,10 +2,12 @@ package dev.muster.sim.rig;
 
 import dev.muster.engine.disk.AssignmentDataRecord;
 import dev.muster.engine.disk.EngineDisk;
+import dev.muster.engine.disk.JobJournal;
 import dev.muster.engine.front.PortAllocator;
 import dev.muster.engine.reconcile.OrderWithEarlierPlans;
 import dev.muster.engine.reconcile.PersistentAssignmentState;
 import dev.muster.model.ResourceOwner;
+import dev.muster.model.jobs.JobLease;
 import dev.muster.model.plan.CredentialWrittenByHook;
 import dev.muster.model.plan.DemandsOnProvider;
 import dev.muster.support.Json;
@@ -16,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /** An engine's files, in memory. The next engine gets them through their stored form. */
 final class Disk implements EngineDisk {
@@ -27,6 +30,7 @@ final class Disk implements EngineDisk {
   private Map<ResourceOwner, OrderWithEarlierPlans> orders = new LinkedHashMap<>();
   private Map<ResourceOwner, PersistentAssignmentState> memories = new HashMap<>();
   private Map<ResourceOwner, AssignmentDataRecord> data = new HashMap<>();
+  private Map<String, JobJournal> jobs = new TreeMap<>();
   private EngineDisk.Ledger ledger;
   private DataJournal dataJournal;
   private List<DemandsOnProvider> demands = List.of();
@@ -137,6 +141,21 @@ final class Disk implements EngineDisk {
   }
 
   @Override
+  public List<JobJournal> jobJournals() {
+    return jobs.values().stream().map(each -> reread(each, JobJournal.class)).toList();
+  }
+
+  @Override
+  public void save(JobJournal journal) throws IOException {
+    write(() -> jobs.put(journal.lease().owner() + journal.lease().service(), journal));
+  }
+
+  @Override
+  public void deleteJobJournal(JobLease lease) throws IOException {
+    write(() -> jobs.remove(lease.owner() + lease.service()));
+  }
+
+  @Override
   public PortAllocator portAllocator() {
     return new PortAllocator(ports);
   }
@@ -151,6 +170,7 @@ final class Disk implements EngineDisk {
     List<CredentialWrittenByHook> oldImprints = imprints;
     List<TaskEntry> oldTasks = tasks;
     DataJournal oldJournal = dataJournal;
+    Map<String, JobJournal> oldJobs = new TreeMap<>(jobs);
     return () -> {
       orders = new LinkedHashMap<>(oldOrders);
       memories = new HashMap<>(oldMemories);
@@ -160,6 +180,7 @@ final class Disk implements EngineDisk {
       imprints = oldImprints;
       tasks = oldTasks;
       dataJournal = oldJournal;
+      jobs = new TreeMap<>(oldJobs);
     };
   }
 

@@ -31,6 +31,7 @@ import java.util.stream.Stream;
  *
  * @param history each module's deployments, by number
  * @param orders also those for installations that have since been replaced
+ * @param conditions but for those of scheduled jobs, which go on changing at rest
  * @param password the current value of the one secret; null until it is set
  */
 public record Records(
@@ -95,7 +96,9 @@ public record Records(
         changed.contains("assignments") ? ordersOf(tx) : orders,
         rewired ? bindingsOf(tx, wiring) : bindings,
         wiring,
-        changed.contains("conditions") ? tx.conditions().all() : conditions,
+        changed.contains("conditions")
+            ? tx.conditions().all().stream().filter(each -> !each.id().startsWith("job.")).toList()
+            : conditions,
         now,
         Objects.equals(now, secret) ? password : tx.secrets().value(now.current()).text(),
         changed.contains("rotations")

@@ -35,6 +35,10 @@ public final class Run {
     return launch.service().name();
   }
 
+  public boolean isOfJob() {
+    return launch.service().isScheduled();
+  }
+
   public boolean hasCompleted() {
     return completed;
   }

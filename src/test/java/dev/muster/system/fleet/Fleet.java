@@ -30,6 +30,17 @@ public final class Fleet implements AutoCloseable {
   public static final String EAST = "east";
   public static final String WEST = "west";
 
+  private static final String WEBHOOK =
+      """
+      import http.server
+      class Hook(http.server.BaseHTTPRequestHandler):
+          def do_POST(self):
+              print(self.rfile.read(int(self.headers["Content-Length"])).decode(), flush=True)
+              self.send_response(204)
+              self.end_headers()
+      http.server.HTTPServer(("127.0.0.1", 8099), Hook).serve_forever()
+      """;
+
   /** What the machines are. */
   public enum Kind {
     /** Each is a test host with a Docker engine of its own. */
@@ -174,6 +185,13 @@ public final class Fleet implements AutoCloseable {
   }
 
   /** Each node's state, by its name. */
+  /** Adds a channel whose notifications go to this file. Its server ends with the core's host. */
+  public Path addWebhook(Path letters) throws IOException {
+    Commands.start(Commands.join(core().host().prefix(), "python3", "-c", WEBHOOK), letters);
+    muster().runWithInput("http://127.0.0.1:8099/", "notify", "add", "ops", "webhook").expect(0);
+    return letters;
+  }
+
   public Map<String, String> nodes() {
     return Documents.byKey(list("nodes", "node", "ls"), "name", "state");
   }

@@ -36,28 +36,13 @@ class UnnoticedBackupFailureIT {
       """
           .formatted(TestImages.BUSYBOX);
 
-  private static final String WEBHOOK =
-      """
-      import http.server
-      class Hook(http.server.BaseHTTPRequestHandler):
-          def do_POST(self):
-              print(self.rfile.read(int(self.headers["Content-Length"])).decode(), flush=True)
-              self.send_response(204)
-              self.end_headers()
-      http.server.HTTPServer(("127.0.0.1", 8099), Hook).serve_forever()
-      """;
-
   @Test
   void aFailedDumpAVanishedRepositoryAndADamagedPackAreEachTold(@TempDir Path folder)
       throws IOException {
     try (Fleet fleet = new Fleet(Fleet.Kind.CONTAINERS)) {
       Muster muster = fleet.muster();
       fleet.serve(fleet.core(), "--node", Fleet.CORE);
-      Path letters = folder.resolve("letters");
-      // It ends with its host.
-      Commands.start(
-          Commands.join(fleet.core().host().prefix(), "python3", "-c", WEBHOOK), letters);
-      muster.runWithInput("http://127.0.0.1:8099/", "notify", "add", "ops", "webhook").expect(0);
+      Path letters = fleet.addWebhook(folder.resolve("letters"));
       muster.ok("repo", "add", "disk", folder.resolve("disk").toString());
       try (TestS3 s3 = new TestS3(fleet.addApart("s3").host(), folder.resolve("s3"))) {
         muster.runWithInput(TestS3.LOGIN, "repo", "add", "vault", s3.repository()).expect(0);

@@ -150,6 +150,7 @@ class DrainTest extends PlacementScenario {
         List.of(),
         List.of(),
         null,
+        null,
         null);
   }
 

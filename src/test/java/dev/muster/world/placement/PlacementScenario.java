@@ -13,6 +13,8 @@ import dev.muster.engine.runtime.RuntimeObservation;
 import dev.muster.model.NameValidator;
 import dev.muster.model.Words;
 import dev.muster.model.access.MeshAdminRequest;
+import dev.muster.model.network.MeshNetwork;
+import dev.muster.model.network.NetworkChange;
 import dev.muster.model.result.ChangeOutcome;
 import dev.muster.model.result.DryRunAndOverrides;
 import dev.muster.model.state.Condition;
@@ -47,6 +49,18 @@ public abstract class PlacementScenario extends WiringScenario {
     world.controller().drains().setGrace(new MeshAdminRequest.SetGrace(30L, false));
   }
 
+  protected void usePrivateNetwork() {
+    Stream.of(nodes()).forEach(node -> world.node(node).network.obstacle = null);
+    world.pass(seconds(2));
+    world
+        .controller()
+        .networkAdmin()
+        .change(
+            new NetworkChange(null, null, false, false, false, false)
+                .withMode(MeshNetwork.Mode.PRIVATE));
+    world.pass(seconds(2));
+  }
+
   static String address(String node) {
     return "192.0.2." + (int) node.charAt(0);
   }
@@ -67,7 +81,7 @@ public abstract class PlacementScenario extends WiringScenario {
     return submit(module, compose, count, false, consent, among);
   }
 
-  ChangeResult submit(
+  protected ChangeResult submit(
       String module,
       String compose,
       Integer count,
@@ -130,14 +144,14 @@ public abstract class PlacementScenario extends WiringScenario {
   }
 
   /** Cuts the nodes off, and waits out the grace period and whatever moves then. */
-  void lose(String... nodes) {
+  protected void lose(String... nodes) {
     cutOff(nodes);
     world.pass(UNTIL_LOST.plusSeconds(1));
     settle();
   }
 
   /** As the command does: to the end. */
-  DrainResult drain(String node) {
+  protected DrainResult drain(String node) {
     DrainAdmin drains = world.controller().drains();
     drains.drain(node, new MeshAdminRequest.Drain(false));
     world.passUntil(() -> drains.progress(node).outcome() != ChangeOutcome.ACCEPTED);
@@ -172,7 +186,7 @@ public abstract class PlacementScenario extends WiringScenario {
         String.join("\n", keys));
   }
 
-  void remove(String node) {
+  protected void remove(String node) {
     cutOff(node);
     ControllerAssembly.access(
             world.store(),

@@ -1,8 +1,6 @@
 package dev.muster.world.placement;
 
 import dev.muster.model.network.Flow;
-import dev.muster.model.network.MeshNetwork;
-import dev.muster.model.network.NetworkChange;
 import dev.muster.model.network.PlannedFlow;
 import dev.muster.model.view.ChangeResult;
 import dev.muster.model.view.DeploymentView;
@@ -25,15 +23,7 @@ abstract class SpreadScenario extends PlacementScenario {
 
   @BeforeEach
   void joinThePrivateNetwork() {
-    Stream.of(nodes()).forEach(node -> world.node(node).network.obstacle = null);
-    world.pass(seconds(2));
-    world
-        .controller()
-        .networkAdmin()
-        .change(
-            new NetworkChange(null, null, false, false, false, false)
-                .withMode(MeshNetwork.Mode.PRIVATE));
-    world.pass(seconds(2));
+    usePrivateNetwork();
   }
 
   static String on(String node) {

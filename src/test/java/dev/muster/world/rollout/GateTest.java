@@ -172,6 +172,7 @@ class GateTest extends Scenario {
             List.of(),
             List.of(),
             null,
+            null,
             null));
   }
 }

@@ -30,6 +30,7 @@ public final class AllRoutes implements AutoCloseable {
     new ControllerInfoRoutes(controller, access, process, served).addTo(routes);
     new ModuleRoutes(controller, access, process).addTo(routes);
     new DataRoutes(controller.backups()).addTo(routes);
+    new JobRoutes(controller.jobs()).addTo(routes);
     new BundleRoutes(controller.bundles()).addTo(routes);
     new NodeRoutes(access, controller.reports()).addTo(routes);
     new ControllerMemberRoutes(access.controllers()).addTo(routes);
@@ -40,7 +41,7 @@ public final class AllRoutes implements AutoCloseable {
     new SecretRoutes(controller.secrets()).addTo(routes);
     new ConsoleRoutes(controller, access, process).addTo(routes);
     new WiringAndSettingsRoutes(controller.wiring()).addTo(routes);
-    new StreamRoutes(controller.replicaStreams(), access).addTo(routes);
+    new StreamRoutes(controller.replicaStreams(), controller.jobs(), access).addTo(routes);
   }
 
   @Override

@@ -1,18 +1,24 @@
 package dev.muster.api.server.routes;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.muster.api.ApiPaths;
 import dev.muster.api.LogsRequest;
 import dev.muster.api.server.guard.GuardedRoutes;
 import dev.muster.api.server.http.JsonHttp;
 import dev.muster.api.server.http.WebSocketRelay;
 import dev.muster.controller.access.MeshAdminServices;
+import dev.muster.controller.jobs.JobAdmin;
 import dev.muster.controller.query.ReplicaStreams;
 import dev.muster.link.stream.StreamEnd;
 import dev.muster.model.Bytes;
 import dev.muster.model.ModuleId;
 import dev.muster.model.StreamPart;
+import dev.muster.model.access.Token;
 import dev.muster.model.access.TokenRole;
+import dev.muster.model.plan.ExecRunOrCopyCommand;
 import dev.muster.model.report.LogBatch;
+import dev.muster.model.result.ChangeOutcome;
 import dev.muster.model.view.ReplicaCommandRequest;
 import dev.muster.support.Json;
 import dev.muster.support.StreamParts;
@@ -21,7 +27,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** The WebSocket routes. Each relays parts between its client and the nodes' streams. */
-record StreamRoutes(ReplicaStreams replicaStreams, MeshAdminServices access) {
+record StreamRoutes(ReplicaStreams replicaStreams, JobAdmin jobs, MeshAdminServices access) {
 
   void addTo(GuardedRoutes routes) {
     routes
@@ -35,6 +41,9 @@ record StreamRoutes(ReplicaStreams replicaStreams, MeshAdminServices access) {
               ModuleId module = ownModule(context);
               ReplicaCommandRequest command =
                   JsonHttp.parse(request.toArray(), ReplicaCommandRequest.class);
+              if (command.errand() instanceof ExecRunOrCopyCommand.Run) {
+                return List.of(run(GuardedRoutes.caller(context), module, command));
+              }
               return List.of(
                   access
                       .audit()
@@ -75,6 +84,38 @@ record StreamRoutes(ReplicaStreams replicaStreams, MeshAdminServices access) {
             ApiPaths.NODE_STREAMS,
             "Carries one stream of a node, which gives the stream's ticket as its token")
         .nodeStreams();
+  }
+
+  /** Unlike a shell in a replica, a {@code run} is work whose failure matters. */
+  private StreamEnd run(Token caller, ModuleId module, ReplicaCommandRequest command) {
+    String text = AuditCommandText.of(module, command);
+    return access
+        .audit()
+        .recordLater(
+            caller,
+            module.org(),
+            text,
+            audit -> {
+              StreamEnd stream = replicaStreams.visit(module, command);
+              stream.watchLast(last -> {
+                Integer code =
+                    last.lane() == StreamPart.Lane.RESULT
+                        ? StreamParts.result(last, Integer.class)
+                        : null;
+                boolean good = code != null && code == 0;
+                audit.accept(good ? ChangeOutcome.DONE : ChangeOutcome.FAILED);
+                if (!good) {
+                  jobs.oneOffFailed(
+                      module,
+                      "a run of "
+                          + requireNonNullElse(command.service(), module.name())
+                          + " by "
+                          + caller.name()
+                          + (code == null ? " has failed" : " exited with code " + code));
+                }
+              });
+              return stream;
+            });
   }
 
   private List<StreamEnd> logs(WsContext context, Bytes request) {

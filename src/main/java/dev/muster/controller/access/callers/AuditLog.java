@@ -1,6 +1,8 @@
 package dev.muster.controller.access.callers;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.OPERATION_FAILED;
+import static dev.muster.model.ProblemCode.OUTCOME_UNKNOWN;
 
 import dev.muster.controller.state.StoredModuleFinder;
 import dev.muster.model.ProblemException;
@@ -14,6 +16,8 @@ import dev.muster.store.Tx;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -40,9 +44,31 @@ public final class AuditLog {
   /** Runs and records an action. One that changes and reveals nothing leaves no entry. */
   public <T> T record(Token caller, @Nullable String org, String action, Supplier<T> work) {
     Optional<AuditEntry> begun = begin(caller, org, action);
-    T result;
+    T result = attempt(begun, work);
+    ChangeOutcome outcome =
+        result instanceof AuditedChangeResult change ? change.outcome() : ChangeOutcome.DONE;
+    begun.ifPresent(entry ->
+        end(
+            entry.ended(
+                outcome, result instanceof ChangeResult change ? change.deployment() : null)));
+    return result;
+  }
+
+  /** For an action that goes on after it has begun. Its entry has no outcome until it gives one. */
+  public <T> T recordLater(
+      Token caller,
+      @Nullable String org,
+      String action,
+      Function<Consumer<ChangeOutcome>, T> work) {
+    Optional<AuditEntry> begun = begin(caller, org, action);
+    return attempt(
+        begun,
+        () -> work.apply(outcome -> begun.ifPresent(entry -> end(entry.ended(outcome, null)))));
+  }
+
+  private <T> T attempt(Optional<AuditEntry> begun, Supplier<T> work) {
     try {
-      result = work.get();
+      return work.get();
     } catch (ProblemException e) {
       begun.ifPresent(entry -> {
         if (!e.is(OUTCOME_UNKNOWN)) {
@@ -53,13 +79,6 @@ public final class AuditLog {
       });
       throw e;
     }
-    ChangeOutcome outcome =
-        result instanceof AuditedChangeResult change ? change.outcome() : ChangeOutcome.DONE;
-    begun.ifPresent(entry ->
-        end(
-            entry.ended(
-                outcome, result instanceof ChangeResult change ? change.deployment() : null)));
-    return result;
   }
 
   /** The newest entries of one org, or of all if {@code org} is null. */
