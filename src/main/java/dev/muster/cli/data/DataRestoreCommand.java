@@ -61,7 +61,7 @@ final class DataRestoreCommand extends ChangeCommand {
   @Mixin ConsentOptions given = new ConsentOptions();
 
   private Supplier<ChangeResult> step = () -> restore(module, null);
-  private String done = "runs on the restored data";
+  private String done = "has the restored data";
 
   DataRestoreCommand(Session session) {
     super(session, DataMoveCommand.PATIENCE);
@@ -141,6 +141,14 @@ final class DataRestoreCommand extends ChangeCommand {
     if (!stopped.outcome().isSuccess()) {
       return stopped;
     }
+    session
+        .err()
+        .line(
+            "If this is interrupted, the restore goes on, and "
+                + name
+                + " stays stopped until `"
+                + id.command("start")
+                + "`.");
     DataDocuments.DataRunResult restored =
         restoreOnly(name, chosen.stream().map(Snapshot::id).toList(), false);
     restored
@@ -166,7 +174,17 @@ final class DataRestoreCommand extends ChangeCommand {
             .map(PlanStep::service)
             .distinct()
             .toList();
-    return !back.outcome().isSuccess() || ran.isEmpty()
+    if (back.outcome().isSuccess() && ran.isEmpty()) {
+      session
+          .err()
+          .line(
+              name
+                  + " has its restored data, and stays stopped until `"
+                  + id.command("start")
+                  + "`.");
+      return back.withOutcome(ChangeOutcome.DONE);
+    }
+    return !back.outcome().isSuccess()
         ? back
         : perform(
             "runs on its restored data",

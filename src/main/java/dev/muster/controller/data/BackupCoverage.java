@@ -77,7 +77,10 @@ public record BackupCoverage(Store store, NodeRegistry registry) {
             finding(
                 rows,
                 Listings.BackupState.UNPROTECTED,
-                org -> "`" + NameValidator.command(org, "muster data protect") + "` starts that."),
+                org ->
+                    "`"
+                        + NameValidator.command(org, "muster data protect")
+                        + "` starts that. Name a module that `data unprotect` has exempted."),
             finding(
                 rows,
                 Listings.BackupState.NOT_COPIED,

@@ -77,7 +77,7 @@ public record DataRuns(
         "the verification",
         false,
         (tx, state) ->
-            choose(tx, state, all, request.snapshots(), true).stream()
+            choose(tx, state, all, request.snapshots(), SnapshotChoice.Purpose.VERIFY).stream()
                 .map(each -> job(tx, state, all, each, DataJob.Verify::new))
                 .toList());
   }
@@ -106,7 +106,8 @@ public record DataRuns(
                 .exception();
           }
           List<DataJob> jobs = new ArrayList<>();
-          List<SnapshotChoice.Chosen> chosen = choose(tx, state, all, request.snapshots(), false);
+          List<SnapshotChoice.Chosen> chosen =
+              choose(tx, state, all, request.snapshots(), SnapshotChoice.Purpose.RESTORE);
           for (Grant grant : tx.wiring().grantsOf(consumer)) {
             LastDeployedProvision provided =
                 new LastDeployedProvision(
@@ -168,9 +169,9 @@ public record DataRuns(
       ModuleState state,
       DataDocuments.Snapshots all,
       List<String> ids,
-      boolean evenIfDamaged) {
+      SnapshotChoice.Purpose purpose) {
     List<SnapshotChoice.Chosen> chosen =
-        new SnapshotChoice(state, specOf(tx, state), all.snapshots()).choose(ids, evenIfDamaged);
+        new SnapshotChoice(state, specOf(tx, state), all.snapshots()).choose(ids, purpose);
     if (chosen.stream()
         .anyMatch(each -> each.node() == null || !state.assignments().containsKey(each.node()))) {
       throw Problem.of(

@@ -2,6 +2,7 @@ package dev.muster.controller.data;
 
 import static dev.muster.model.ProblemCode.MODULE_BUSY;
 import static dev.muster.model.ProblemCode.MODULE_EXISTS;
+import static dev.muster.model.ProblemCode.SNAPSHOT_DIFFERS;
 
 import dev.muster.controller.changes.ModuleChangeService;
 import dev.muster.controller.nodes.NodeRegistry;
@@ -73,21 +74,40 @@ public record DataTransfers(
     }
     ModuleId of = request.of() == null ? module : new ModuleId(module.org(), request.of());
     DataDocuments.Snapshots all = repositories.snapshots(of, request.repository());
-    return submit(
-        module,
-        request.consent(),
-        (tx, planner) ->
-            planner.restore(
-                request,
-                all.snapshots(),
-                snapshot -> new TransferPart.Origin(all.repository(), of, snapshot),
-                request.rollback()
-                    ? (RequestedChange.Rollback)
-                        new OperationPlanner(planner.state(), planner.context())
-                            .change(
-                                new ModuleOperation.Rollback(null),
-                                () -> tx.deployments().history(module))
-                    : null));
+    ChangeResult result =
+        submit(
+            module,
+            request.consent(),
+            (tx, planner) ->
+                planner.restore(
+                    request,
+                    all.snapshots(),
+                    snapshot -> new TransferPart.Origin(all.repository(), of, snapshot),
+                    request.rollback()
+                        ? (RequestedChange.Rollback)
+                            new OperationPlanner(planner.state(), planner.context())
+                                .change(
+                                    new ModuleOperation.Rollback(null),
+                                    () -> tx.deployments().history(module))
+                        : null));
+    return of.equals(module) ? result : result.plusWarnings(grantsLeftOut(module, of));
+  }
+
+  /** A provider's commands restore a grant only under the name that it had. */
+  private List<Problem> grantsLeftOut(ModuleId copy, ModuleId original) {
+    return store.query(tx -> tx.wiring().grantsOf(original)).stream()
+        .map(grant -> grant.provider().module())
+        .distinct()
+        .map(provider ->
+            Problem.of(
+                    SNAPSHOT_DIFFERS,
+                    "what %s keeps in %s is not copied: %s starts empty there"
+                        .formatted(original, provider, copy))
+                .withHint(
+                    "`data restore "
+                        + provider.name()
+                        + " --as NAME` copies the provider, with that data."))
+        .toList();
   }
 
   /** Installs a stopped copy of the module on one node, with its files, settings and secrets. */
@@ -124,7 +144,7 @@ public record DataTransfers(
                   .spec(inputs);
           SnapshotChoice.Chosen first =
               new SnapshotChoice(state, spec, snapshots)
-                  .choose(request.snapshots(), false)
+                  .choose(request.snapshots(), SnapshotChoice.Purpose.COPY)
                   .getFirst();
           ModuleVersion version = tx.versions().get(original, inputs.version());
           SortedMap<String, Bytes> secrets = new TreeMap<>();

@@ -66,6 +66,8 @@ public final class ArtifactServer implements RequestReplyCalls.Server {
           serve(node, stream -> new DataRelay(store, calls).pass(node, wanted, stream));
       case NodeCallRequest.Open(_, NodeCallRequest.RepositoryFile wanted) ->
           serve(node, stream -> new DataRelay(store, calls).serve(node, wanted, stream));
+      case NodeCallRequest.Open(_, NodeCallRequest.CreateRepository(String location)) ->
+          serve(node, _ -> new DataRelay(store, calls).create(node, location));
       case NodeCallRequest.FetchLogin wanted -> store.query(tx -> sealedLogins(tx, node, wanted));
       case NodeCallRequest.Fetch _, NodeCallRequest.FetchImage _ ->
           throw NodeState.tooOld(node, "new files and built images").exception();

@@ -8,14 +8,20 @@ import dev.muster.model.ProblemException;
 import dev.muster.model.StreamPart;
 import dev.muster.model.data.NodeDataPlan;
 import dev.muster.model.data.Repository;
+import dev.muster.model.data.RepositoryAccess;
 import dev.muster.model.plan.NodeCallRequest;
 import dev.muster.store.Store;
 import dev.muster.support.StreamParts;
+import dev.muster.support.restic.Restic;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Serves a node the data that its own plan names, and no other. */
 record DataRelay(Store store, NodeCalls calls) {
+  private static final Map<String, Object> CREATING = new ConcurrentHashMap<>();
+
   /** Joins the node's stream to one from the node that has the data. The controller stores none. */
   boolean pass(String node, NodeCallRequest.SendData wanted, StreamEnd stream) throws IOException {
     boolean planned =
@@ -40,10 +46,31 @@ record DataRelay(Store store, NodeCalls calls) {
 
   boolean serve(String node, NodeCallRequest.RepositoryFile request, StreamEnd stream)
       throws IOException {
-    if (!Repository.isFolder(request.location()) || !planOf(node).opens(request.location())) {
-      throw Problem.of(REPOSITORY_FAILED, node + " has no work in that repository").exception();
+    if (!Repository.isFolder(request.location())
+        || planOf(node).repositoryAt(request.location()).isEmpty()) {
+      throw noWork(node);
     }
     return new RepositoryFolder(Path.of(request.location())).serve(request, stream);
+  }
+
+  /** One at a time, since restic lets two make the same repository, each with a key of its own. */
+  boolean create(String node, String location) {
+    RepositoryAccess part = planOf(node).repositoryAt(location).orElseThrow(() -> noWork(node));
+    synchronized (CREATING.computeIfAbsent(location, _ -> new Object())) {
+      Restic restic = new Restic(part);
+      if (!restic.open()) {
+        // Else a bucket or a disk that is gone would be made anew, and look like a backup.
+        if (!new Restic(part.meshPart()).open()) {
+          throw restic.gone();
+        }
+        restic.create();
+      }
+    }
+    return true;
+  }
+
+  private static ProblemException noWork(String node) {
+    return Problem.of(REPOSITORY_FAILED, node + " has no work in that repository").exception();
   }
 
   private static void passBack(StreamEnd from, StreamEnd to) {

@@ -11,6 +11,7 @@ import dev.muster.model.Problem;
 import dev.muster.model.StreamPart;
 import dev.muster.model.data.Repository;
 import dev.muster.model.plan.NodeCallRequest;
+import dev.muster.support.Failures;
 import dev.muster.support.Json;
 import dev.muster.support.SafeFiles;
 import dev.muster.support.StreamParts;
@@ -64,7 +65,18 @@ record RepositoryFolder(Path root) {
                     .resolve(type.equals("data") ? name.substring(0, 2) : "")
                     .resolve(name);
     if (request.method().equals("POST")) {
-      receive(file, name, stream);
+      try {
+        receive(file, name, stream);
+      } catch (IOException e) {
+        throw Problem.of(
+                REPOSITORY_FAILED,
+                "cannot write to the repository's folder "
+                    + root.getParent()
+                    + " on the controller's machine: "
+                    + Failures.reason(e))
+            .withHint("Check its disk and its free space.")
+            .exception(e);
+      }
       reply(stream, 200, 0);
     } else if (file == null) {
       byte[] listing = Json.bytes(list(root.resolve(requireNonNullElse(type, "locks"))));

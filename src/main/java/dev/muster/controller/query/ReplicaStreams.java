@@ -37,7 +37,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
-import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -57,19 +56,11 @@ public final class ReplicaStreams {
     this.calls = calls;
   }
 
-  /** One stream of log lines for each node. */
+  /** One stream of log lines for each node and, when following, one for the nodes to come. */
   public List<StreamEnd> logs(
       ModuleId module, List<String> services, @Nullable String node, LogQuery query) {
     NodeStatesSnapshot fleet = registry.fleet();
-    List<Order> all = orders(module, node, services);
-    Set<Order> having = Set.copyOf(having(all, services));
-    // A service may come to another of a spread module's nodes.
-    List<Order> orders =
-        all.stream()
-            .filter(order ->
-                having.contains(order)
-                    || (query.follow() && fleet.node(order.owner().node()).isReady()))
-            .toList();
+    List<Order> orders = having(orders(module, node, services), services);
     for (Order order : orders) {
       NodeState host = fleet.node(order.owner().node());
       Problem unknown =
@@ -95,6 +86,9 @@ public final class ReplicaStreams {
                       host,
                       new NodeCallRequest.Logs(
                           requireNonNull(owners.get(host)), services, query))));
+      if (query.follow() && node == null) {
+        opened.add(new LaterLogs(store, registry, calls).follow(module, services, owners.values()));
+      }
       return List.copyOf(opened);
     } catch (RuntimeException e) {
       opened.forEach(StreamEnd::close);

@@ -7,6 +7,7 @@ import dev.muster.model.secrets.Secret;
 import dev.muster.model.spec.CpuAndMemory;
 import dev.muster.model.state.Assignment;
 import dev.muster.model.state.Deployment;
+import dev.muster.model.state.DeploymentProgressState;
 import dev.muster.model.state.DeploymentStage;
 import dev.muster.model.state.Installation;
 import dev.muster.model.state.ModuleState;
@@ -20,6 +21,7 @@ import dev.muster.planner.placement.ResourceReservations;
 import dev.muster.planner.rollout.ModuleStateTransition;
 import dev.muster.planner.rollout.ProbationTracker;
 import dev.muster.planner.rollout.Rollout;
+import dev.muster.planner.rollout.UpdateBackups;
 import dev.muster.planner.workload.ModulePlanningContext;
 import dev.muster.store.Tx;
 import dev.muster.support.Randoms;
@@ -27,6 +29,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -67,7 +70,7 @@ public final class ModuleWriter {
     ConditionUpdater.replace(
         tx,
         ConditionScopes.of("hold", module),
-        ConditionRules.ofHold(after.installation(), now),
+        ConditionRules.ofHold(after.installation(), () -> fixWithData(tx, module), now),
         now);
     if (!after.isIdle()) {
       return;
@@ -168,5 +171,17 @@ public final class ModuleWriter {
         .filter(id -> module.name().equals(id.module()))
         .forEach(id -> SecretTaskAndConditionSync.delete(tx, id, now));
     tx.secrets().rotations().removePending(module);
+  }
+
+  /** From the first update since the last that passed, since later ones began on changed data. */
+  private static Optional<String> fixWithData(Tx tx, ModuleId module) {
+    return tx.deployments().history(module).stream()
+        .takeWhile(each ->
+            each.stage() != DeploymentStage.DONE
+                || (each.started().afterHold()
+                    && each.started().phase() == DeploymentProgressState.Phase.SENDING))
+        .filter(each -> each.stage() == DeploymentStage.PAUSED)
+        .flatMap(each -> UpdateBackups.fix(module, each).stream())
+        .reduce((_, earlier) -> earlier);
   }
 }

@@ -1,11 +1,14 @@
 package dev.muster.engine.backup;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.function.Predicate.not;
 
 import dev.muster.model.ClockReading;
+import dev.muster.model.PersistentDataItem;
 import dev.muster.model.Problem;
 import dev.muster.model.ResourceOwner;
 import dev.muster.model.data.BackupStatus;
+import dev.muster.model.data.DataItem;
 import dev.muster.model.data.DataJob;
 import dev.muster.model.data.NodeDataPlan;
 import dev.muster.model.data.NodeDataReport;
@@ -21,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SequencedMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +38,9 @@ final class BackupSchedules {
 
   private final SequencedMap<ResourceOwner, BackupStatus> statuses = new LinkedHashMap<>();
   private final Map<List<Object>, Long> retryAt = new HashMap<>();
+  private final Map<ResourceOwner, Outdated> outdated = new HashMap<>();
+
+  private record Outdated(String snapshot, List<String> differences) {}
 
   BackupSchedules(List<BackupStatus> stored) {
     stored.forEach(each -> statuses.put(each.owner(), each));
@@ -56,6 +63,7 @@ final class BackupSchedules {
             .toList();
     statuses.clear();
     next.forEach(each -> statuses.put(each.owner(), each));
+    outdated.keySet().retainAll(statuses.keySet());
     retryAt
         .keySet()
         .removeIf(key ->
@@ -70,6 +78,7 @@ final class BackupSchedules {
     List<DataJob.Work> wanted = new ArrayList<>();
     if (last == null
         || status.failure() != null
+        || isOutdated(schedule.owner(), last, workload)
         || hasPassed(schedule.policy().every(), last.time(), now)) {
       wanted.add(new DataJob.BackUp(schedule.repository(), Snapshot.Reason.SCHEDULE));
     }
@@ -121,6 +130,28 @@ final class BackupSchedules {
                   .withPruned(problem == null && last != null ? last.id() : next.pruned());
           default -> next;
         });
+  }
+
+  /** Whether a volume has come or a service has gone since. That brings one further snapshot. */
+  private boolean isOutdated(ResourceOwner owner, Snapshot last, ModuleWorkload workload) {
+    List<String> differences =
+        Stream.concat(
+                DataItem.copied(workload.services().values()).stream()
+                    .filter(item -> item.kind() != PersistentDataItem.Kind.FOLDER)
+                    .map(DataItem::name)
+                    .filter(not(last.items()::contains)),
+                last.services().keySet().stream().filter(not(workload.services()::containsKey)))
+            .toList();
+    if (differences.isEmpty()) {
+      outdated.remove(owner);
+      return false;
+    }
+    Outdated known =
+        outdated.merge(
+            owner,
+            new Outdated(last.id(), differences),
+            (old, now) -> old.differences().equals(differences) ? old : now);
+    return requireNonNull(known).snapshot().equals(last.id());
   }
 
   private Optional<BackupStatus> statusIn(ResourceOwner owner, RepositoryAccess repository) {

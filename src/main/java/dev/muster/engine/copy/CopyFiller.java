@@ -63,7 +63,9 @@ record CopyFiller(
             from == null
                 ? copy.updates().stream().map(DataJob.SecretUpdate::service).distinct().toList()
                 : copy.services().stream()
-                    .filter(from.snapshot().services()::containsKey)
+                    .filter(name ->
+                        from.snapshot().services().containsKey(name)
+                            || copy.items().stream().anyMatch(item -> item.users().contains(name)))
                     .toList());
     for (SpareCopies.Spare spare : entry.spares()) {
       tools.flush(Path.of(spare.folder()));
@@ -100,13 +102,14 @@ record CopyFiller(
           for (SpareCopies.Spare spare : targets) {
             restic.restore(
                 snapshot.id(),
-                "/" + SnapshotMaker.DATA + "/" + spare.name(),
-                Path.of(spare.folder()));
+                Path.of(spare.folder()),
+                "/" + SnapshotMaker.DATA + "/" + spare.name());
             requireRestored(spare.content(), snapshot);
           }
           for (String service : services.stream().filter(snapshot::hasDumpOf).toList()) {
             Tools.requireRoom(scratch, snapshot.bytes());
-            restic.restore(snapshot.id(), "/" + SnapshotMaker.DUMPS + "/" + service, scratch);
+            String dump = "/" + SnapshotMaker.DUMPS + "/" + service;
+            restic.restore(snapshot.id(), scratch, dump, dump + SnapshotMaker.REPLACES);
             requireRestored(scratch.resolve(SnapshotMaker.DUMPS).resolve(service), snapshot);
           }
           return true;

@@ -113,7 +113,10 @@ public final class HostDataTools implements DataTools {
                 work.repository(),
                 restic ->
                     new SnapshotCatalog(restic)
-                        .add(folder, snapshots.stage(workload, work.reason(), folder), first)));
+                        .add(
+                            folder,
+                            snapshots.stage(workload, work.reason(), folder),
+                            first ? () -> repositories.create(work.repository()) : null)));
   }
 
   @Override
@@ -284,7 +287,7 @@ public final class HostDataTools implements DataTools {
       List<DataJob.SecretUpdate> updates,
       Path folder)
       throws IOException {
-    restic.restore(snapshot.id(), "/", folder);
+    restic.restore(snapshot.id(), folder);
     Map<String, Path> items = new HashMap<>();
     for (DataItem item : DataItem.copied(workload.services().values())) {
       if (snapshot.items().contains(item.name())) {

@@ -1,9 +1,11 @@
 package dev.muster.engine.copy;
 
 import dev.muster.link.stream.StreamEnd;
+import dev.muster.model.ProblemException;
 import dev.muster.model.data.Repository;
 import dev.muster.model.data.RepositoryAccess;
 import dev.muster.model.plan.NodeCallRequest;
+import dev.muster.support.StreamParts;
 import dev.muster.support.restic.Restic;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -29,6 +31,13 @@ record NodeRepositories(Tools tools, Path cache, Function<NodeCallRequest, Strea
     return with(repository, cache, use);
   }
 
+  void create(RepositoryAccess repository) {
+    try (StreamEnd stream =
+        controller.apply(new NodeCallRequest.CreateRepository(repository.location()))) {
+      StreamParts.result(stream.receive(), Boolean.class);
+    }
+  }
+
   private <T> T with(RepositoryAccess repository, @Nullable Path cached, Use<T> use)
       throws IOException {
     try (RepositoryRelay relay =
@@ -40,7 +49,11 @@ record NodeRepositories(Tools tools, Path cache, Function<NodeCallRequest, Strea
       }
       Restic restic =
           new Restic(relay == null ? repository : relay.access(), tools.variables(), cached);
-      return restic.watched(HEAD_START, () -> use.of(restic));
+      try {
+        return restic.watched(HEAD_START, () -> use.of(restic));
+      } catch (ProblemException e) {
+        throw relay == null ? e : relay.explain(e);
+      }
     }
   }
 }

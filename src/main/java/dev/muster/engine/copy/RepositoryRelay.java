@@ -1,5 +1,6 @@
 package dev.muster.engine.copy;
 
+import static dev.muster.model.ProblemCode.STREAM_BROKEN;
 import static java.util.Objects.requireNonNullElse;
 
 import com.sun.net.httpserver.BasicAuthenticator;
@@ -7,6 +8,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.muster.link.stream.StreamEnd;
 import dev.muster.model.Bytes;
+import dev.muster.model.ProblemException;
 import dev.muster.model.StreamPart;
 import dev.muster.model.data.RepositoryAccess;
 import dev.muster.model.plan.NodeCallRequest;
@@ -15,6 +17,7 @@ import dev.muster.support.Randoms;
 import dev.muster.support.StreamParts;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -23,17 +26,20 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Serves restic's REST protocol on loopback for one job, and passes each request to the controller.
  */
 final class RepositoryRelay implements AutoCloseable {
   private static final String USER = "muster";
+  private static final int INSUFFICIENT_STORAGE = 507;
 
   private final RepositoryAccess repository;
   private final Function<NodeCallRequest, StreamEnd> controller;
   private final String password = Randoms.id();
   private final HttpServer server;
+  private volatile @Nullable ProblemException refusal;
 
   RepositoryRelay(RepositoryAccess repository, Function<NodeCallRequest, StreamEnd> controller)
       throws IOException {
@@ -71,6 +77,11 @@ final class RepositoryRelay implements AutoCloseable {
     }
   }
 
+  /** The controller's own words for a failure, if it has refused an upload. */
+  ProblemException explain(ProblemException failure) {
+    return requireNonNullElse(refusal, failure);
+  }
+
   @Override
   public void close() {
     server.stop(0);
@@ -96,12 +107,8 @@ final class RepositoryRelay implements AutoCloseable {
                     offset,
                     length))) {
       if (method.equals("POST")) {
-        try (OutputStream body =
-            new BufferedOutputStream(
-                StreamParts.output(StreamPart.Lane.IN, stream::send), StreamPart.MAX_BYTES)) {
-          exchange.getRequestBody().transferTo(body);
-        }
-        stream.send(new StreamPart(StreamPart.Lane.IN, Bytes.EMPTY));
+        exchange.sendResponseHeaders(upload(exchange.getRequestBody(), stream), -1);
+        return;
       }
       NodeCallRequest.RepositoryFile.Reply reply = replyOn(stream);
       exchange.getResponseHeaders().set("Content-Type", "application/vnd.x.restic.rest.v2");
@@ -113,6 +120,32 @@ final class RepositoryRelay implements AutoCloseable {
       if (body) {
         StreamParts.outputOf(stream::receive, () -> {}).transferTo(exchange.getResponseBody());
       }
+    }
+  }
+
+  /**
+   * Returns the status. restic would go on trying a dropped connection for a quarter of an hour.
+   */
+  private int upload(InputStream content, StreamEnd stream) throws IOException {
+    try {
+      try (OutputStream body =
+          new BufferedOutputStream(
+              StreamParts.output(StreamPart.Lane.IN, stream::send), StreamPart.MAX_BYTES)) {
+        content.transferTo(body);
+      }
+      stream.send(new StreamPart(StreamPart.Lane.IN, Bytes.EMPTY));
+    } catch (ProblemException ended) {
+      // The reply says why.
+      content.transferTo(OutputStream.nullOutputStream());
+    }
+    try {
+      return replyOn(stream).status();
+    } catch (ProblemException e) {
+      if (e.is(STREAM_BROKEN)) {
+        throw e;
+      }
+      refusal = e;
+      return INSUFFICIENT_STORAGE;
     }
   }
 

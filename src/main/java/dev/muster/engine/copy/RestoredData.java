@@ -2,6 +2,7 @@ package dev.muster.engine.copy;
 
 import static dev.muster.model.ProblemCode.COPY_FAILED;
 
+import dev.muster.engine.data.HostDataInspector;
 import dev.muster.model.Problem;
 import dev.muster.model.data.DataJob;
 import dev.muster.model.plan.ModuleWorkload;
@@ -45,6 +46,7 @@ record RestoredData(
         try (ScratchReplica replica = revived(plan)) {
           replica.stop();
         }
+        requireFilled(name);
       }
     }
   }
@@ -64,6 +66,26 @@ record RestoredData(
     } catch (IOException | RuntimeException e) {
       replica.close();
       throw e;
+    }
+  }
+
+  /** A dump of something else would else pass for a backup of this volume. */
+  private void requireFilled(String service) throws IOException {
+    Path names = scratch.resolve(SnapshotMaker.DUMPS).resolve(service + SnapshotMaker.REPLACES);
+    for (String name : Files.exists(names) ? Files.readAllLines(names) : List.<String>of()) {
+      Path content = items.get(name);
+      if (content != null && HostDataInspector.isEmpty(content)) {
+        throw Problem.of(
+                COPY_FAILED,
+                "the dump of "
+                    + service
+                    + " stands for "
+                    + name
+                    + ", which its restore command has left empty")
+            .withHint(
+                "Make the dump cover that, or remove both commands, so that its files are copied.")
+            .exception();
+      }
     }
   }
 

@@ -4,6 +4,7 @@ import static dev.muster.model.ProblemCode.COPY_FAILED;
 import static dev.muster.model.ProblemCode.DATA_NOT_COPYABLE;
 import static java.util.Objects.requireNonNull;
 
+import dev.muster.engine.data.HostDataInspector;
 import dev.muster.engine.runtime.ReplicaInstance;
 import dev.muster.model.Problem;
 import dev.muster.model.Words;
@@ -31,6 +32,9 @@ record SnapshotMaker(DataLocator locator, Tools tools, Rsync rsync, Freezer free
   static final String DATA = "data";
   static final String DUMPS = "dumps";
 
+  /** Ends the name of a file beside a dump, which names the data that it stands for. */
+  static final String REPLACES = "@replaces";
+
   private static final int FREEZES = 3;
 
   private static final long CHECK_ROOM_EVERY = 32L << 20;
@@ -51,10 +55,20 @@ record SnapshotMaker(DataLocator locator, Tools tools, Rsync rsync, Freezer free
       Optional<ReplicaInstance> replica =
           running.stream().filter(each -> each.service().equals(name)).findFirst();
       Snapshot.Method method = replica.isEmpty() ? Snapshot.Method.STOPPED : Snapshot.Method.FROZEN;
+      List<String> written =
+          found.entrySet().stream()
+              .filter(each ->
+                  each.getKey().writers().contains(name)
+                      && !HostDataInspector.isEmpty(each.getValue()))
+              .map(each -> each.getKey().name())
+              .toList();
+      // Nothing says which of several volumes a dump stands for.
       if (replica.isPresent()
           && !plan.spec().backupCommands().dump().isEmpty()
-          && plan.slots().size() == 1) {
+          && plan.slots().size() == 1
+          && written.size() <= 1) {
         dump(plan, replica.get(), Files.createDirectories(folder.resolve(DUMPS)).resolve(name));
+        Files.write(folder.resolve(DUMPS).resolve(name + REPLACES), written);
         method = Snapshot.Method.DUMP;
       }
       services.put(name, Snapshot.Service.of(method, plan));
@@ -141,7 +155,8 @@ record SnapshotMaker(DataLocator locator, Tools tools, Rsync rsync, Freezer free
             COPY_FAILED,
             "%s could not be held still for the last difference, in %d tries of at most %s"
                 .formatted(Words.some(writers), FREEZES, Words.duration(Freezer.LIMIT)))
-        .withHint("Give it `x-muster: {backup: {dump, restore}}` commands, which need no freeze.")
+        .withHint(
+            "Give it `x-muster: {backup: {dump, restore}}` commands, which need no freeze if it writes to one volume.")
         .exception();
   }
 

@@ -95,6 +95,7 @@ public record RequestServer(
               .exception();
       case NodeCallRequest.Fetch _,
           NodeCallRequest.FetchLogin _,
+          NodeCallRequest.CreateRepository _,
           NodeCallRequest.RepositoryFile _ ->
           throw new IOException("an engine serves no bundles or logins");
     };

@@ -26,9 +26,6 @@ public record BackupStatus(
     @Nullable String pruned,
     @Nullable Problem pruneFailure)
     implements BackupStatusBuilder.With {
-  /** Small data changes by more than half in ordinary use. */
-  private static final long LEAST_TO_SHRINK = 64 * 1024;
-
   public static BackupStatus none(ResourceOwner owner, String repository) {
     return new BackupStatus(owner, repository, null, 0, null, null, null, null, null);
   }
@@ -42,6 +39,6 @@ public record BackupStatus(
   }
 
   public boolean hasShrunk() {
-    return last != null && bytesBefore >= LEAST_TO_SHRINK && last.bytes() < bytesBefore / 2;
+    return last != null && last.isMuchSmallerThan(bytesBefore);
   }
 }

@@ -2,6 +2,7 @@ package dev.muster.model.data;
 
 import dev.muster.model.ResourceOwner;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -16,10 +17,11 @@ public record NodeDataPlan(List<Schedule> schedules, List<DataJob> jobs, List<St
   public record Schedule(
       ResourceOwner owner, RepositoryAccess repository, Protection.Policy policy, boolean paused) {}
 
-  public boolean opens(String location) {
+  public Optional<RepositoryAccess> repositoryAt(String location) {
     return Stream.concat(
             schedules.stream().map(Schedule::repository),
             jobs.stream().flatMap(job -> job.repository().stream()))
-        .anyMatch(repository -> repository.location().equals(location));
+        .filter(repository -> repository.location().equals(location))
+        .findFirst();
   }
 }

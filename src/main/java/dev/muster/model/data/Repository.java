@@ -50,6 +50,11 @@ public record Repository(
           .withHint("Give the login on standard input.")
           .exception();
     }
+    if (location.matches("s3:(https?://)?[^/]*/?")) {
+      throw Problem.of(INVALID_REPOSITORY, "the address names no bucket")
+          .withHint("Give s3:https://HOST/BUCKET.")
+          .exception();
+    }
     if (!VARIABLES.containsAll(credentials.keySet())
         || credentials.values().stream().anyMatch(value -> value.contains("\0"))) {
       throw Problem.of(INVALID_REPOSITORY, "the credentials hold more than a login")

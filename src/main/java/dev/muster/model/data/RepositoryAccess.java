@@ -31,4 +31,14 @@ public record RepositoryAccess(
   public String toString() {
     return name;
   }
+
+  /** The part beside this one that has the mesh's own backups, and is made first. */
+  public RepositoryAccess meshPart() {
+    return new RepositoryAccess(
+        name,
+        id,
+        location.replaceFirst("[^/:]*$", Repository.MESH_PART),
+        Repository.MESH_PASSWORD,
+        credentials);
+  }
 }

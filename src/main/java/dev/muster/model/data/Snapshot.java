@@ -31,6 +31,9 @@ public record Snapshot(
     long bytes,
     Check check)
     implements SnapshotBuilder.With {
+  /** Small data changes by more than half in ordinary use. */
+  private static final long LEAST_TO_SHRINK = 64 * 1024;
+
   /** Why it was taken. */
   public enum Reason {
     SCHEDULE,
@@ -78,5 +81,9 @@ public record Snapshot(
   public boolean isLike(Snapshot other) {
     return services.keySet().equals(other.services.keySet())
         && services.keySet().stream().allMatch(name -> hasDumpOf(name) == other.hasDumpOf(name));
+  }
+
+  public boolean isMuchSmallerThan(long size) {
+    return size >= LEAST_TO_SHRINK && bytes < size / 2;
   }
 }

@@ -121,6 +121,9 @@ public sealed interface NodeCallRequest {
     public record Reply(int status, long bytes) {}
   }
 
+  /** An engine asks for a module's repository to be made. Two that each made it would ruin it. */
+  record CreateRepository(String location) implements NodeCallRequest {}
+
   /** Deletes an item that is not in use, or forgets one that is external or lost. */
   record RemoveData(ResourceOwner owner, PersistentDataItem item) implements NodeCallRequest {}
 }

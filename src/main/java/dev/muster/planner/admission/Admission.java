@@ -130,7 +130,8 @@ public record Admission(
             new PlanWarnings(state, context).of(change, after, drafts, changesSomething));
     if (change instanceof RequestedChange.Transfer transfer) {
       steps.addAll(0, TransferText.steps(transfer, drafts));
-      warnings.addAll(TransferText.warnings(transfer, drafts));
+      warnings.addAll(
+          TransferText.warnings(transfer, drafts, context.version(after.version()).origin()));
     } else {
       copies.warning().ifPresent(warnings::add);
     }

@@ -24,8 +24,10 @@ import dev.muster.model.data.DataItem;
 import dev.muster.model.data.Snapshot;
 import dev.muster.model.data.TransferPart;
 import dev.muster.model.plan.Order;
+import dev.muster.model.report.DataItemStatus;
 import dev.muster.model.result.DryRunAndOverrides;
 import dev.muster.model.spec.ServiceSpec;
+import dev.muster.model.state.Assignment;
 import dev.muster.model.state.Deployment;
 import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.Installation;
@@ -49,6 +51,7 @@ import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the change for {@code data move} and {@code data restore}. {@code id} is random. */
@@ -161,10 +164,16 @@ public record TransferPlanner(
             : InputsUpdater.apply(state.installation().inputs(), code);
     List<SnapshotChoice.Chosen> chosen =
         new SnapshotChoice(state, context.renderer().spec(inputs), snapshots)
-            .choose(request.snapshots(), false);
-    if (request.snapshots().isEmpty() && chosen.stream().anyMatch(each -> each.node() == null)) {
+            .choose(
+                request.snapshots(),
+                request.of() == null
+                    ? SnapshotChoice.Purpose.RESTORE
+                    : SnapshotChoice.Purpose.COPY);
+    List<SnapshotChoice.Chosen> lost =
+        chosen.stream().flatMap(each -> lostOf(each).stream()).toList();
+    if (request.snapshots().isEmpty() && !lost.isEmpty()) {
       // What is still there is not replaced unasked, when the task is to bring back what is lost.
-      chosen = chosen.stream().filter(each -> each.node() == null).toList();
+      chosen = lost;
     }
     if (request.to() != null
         && chosen.stream().map(SnapshotChoice.Chosen::node).distinct().count() > 1) {
@@ -176,7 +185,10 @@ public record TransferPlanner(
     TransferPlacer placer = new TransferPlacer(state, context, inputs);
     List<TransferPart> parts = new ArrayList<>();
     for (SnapshotChoice.Chosen each : chosen) {
-      SortedSet<String> services = placer.togetherWith(each.services());
+      SortedSet<String> services =
+          request.of() != null && chosen.size() > 1
+              ? each.services()
+              : placer.togetherWith(each.services());
       if (parts.stream()
           .noneMatch(part ->
               Objects.equals(part.from(), each.node())
@@ -199,6 +211,36 @@ public record TransferPlanner(
       }
     }
     return restoring(parts, placer, code);
+  }
+
+  /** For those of its services that have no node, or whose data is missing there. */
+  private Optional<SnapshotChoice.Chosen> lostOf(SnapshotChoice.Chosen chosen) {
+    String node = chosen.node();
+    Assignment assignment = node == null ? null : state.assignments().get(node);
+    if (assignment == null) {
+      return Optional.of(chosen).filter(_ -> node == null);
+    }
+    List<DataItemStatus> copies = reportedOn(assignment.node());
+    SortedSet<String> services =
+        DataItem.of(assignment.order().services().values()).stream()
+            .filter(item ->
+                copies.stream()
+                    .anyMatch(copy -> item.is(copy.item()) && copy.inUse() && copy.loss() != null))
+            .flatMap(item -> item.users().stream())
+            .filter(chosen.services()::contains)
+            .collect(Collectors.toCollection(TreeSet::new));
+    return Optional.of(new SnapshotChoice.Chosen(chosen.snapshot(), node, services))
+        .filter(_ -> !services.isEmpty());
+  }
+
+  private List<DataItemStatus> reportedOn(String node) {
+    return context.fleet().node(node).lastReport().dataOf(context.owner(node));
+  }
+
+  private boolean hasKept(TransferPart part) {
+    String suffix = "@" + requireNonNullElse(part.kept(), part.copy()).substring(0, 8);
+    return reportedOn(part.to()).stream()
+        .anyMatch(copy -> copy.item().isKept() && copy.item().key().endsWith(suffix));
   }
 
   /** Swaps back what the last restore in place has replaced. {@code history} is newest first. */
@@ -225,8 +267,11 @@ public record TransferPlanner(
                     .exception());
     SortedMap<String, String> secrets = new TreeMap<>();
     last.started().inputs().secrets().forEach((name, version) -> secrets.put(name, version.id()));
+    List<TransferPart> restored = last.transfer().orElseThrow().parts();
+    // A part that only brought back lost data has replaced nothing.
     List<TransferPart> parts =
-        last.transfer().orElseThrow().parts().stream()
+        restored.stream()
+            .filter(part -> hasKept(part) || restored.stream().noneMatch(this::hasKept))
             .map(part ->
                 new TransferPart(
                     Digests.ofParts(id, part.copy()).substring(0, 32),

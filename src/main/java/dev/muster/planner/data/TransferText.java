@@ -1,25 +1,32 @@
 package dev.muster.planner.data;
 
+import static dev.muster.model.ProblemCode.DATA_LEFT_BEHIND;
+import static dev.muster.model.ProblemCode.NO_SUCH_SNAPSHOT;
 import static dev.muster.model.ProblemCode.SNAPSHOT_DIFFERS;
 
 import dev.muster.model.PersistentDataItem;
 import dev.muster.model.Problem;
+import dev.muster.model.Words;
 import dev.muster.model.data.DataItem;
 import dev.muster.model.data.Snapshot;
 import dev.muster.model.data.TransferPart;
 import dev.muster.model.plan.ModuleWorkload;
+import dev.muster.model.plan.ServicePlan;
 import dev.muster.model.state.RequestedChange;
 import dev.muster.model.view.PlanStep;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What the plan of a move or a restore says about the data. */
 public final class TransferText {
   private TransferText() {}
 
+  /** Refuses a restore that would restore nothing. */
   public static List<PlanStep> steps(
       RequestedChange.Transfer transfer, List<ModuleWorkload> drafts) {
+    transfer.parts().forEach(part -> requireSomething(part, drafts));
     return transfer.parts().stream()
         .flatMap(part ->
             items(part, drafts).stream()
@@ -36,10 +43,26 @@ public final class TransferText {
         .toList();
   }
 
+  /** {@code home} is the node that has the module's folder. */
   public static List<Problem> warnings(
-      RequestedChange.Transfer transfer, List<ModuleWorkload> drafts) {
+      RequestedChange.Transfer transfer, List<ModuleWorkload> drafts, @Nullable String home) {
     List<Problem> warnings = new ArrayList<>();
     for (TransferPart part : transfer.parts()) {
+      if (home != null && home.equals(part.from()) && !home.equals(part.to())) {
+        items(part, drafts).stream()
+            .filter(item -> item.key().startsWith("."))
+            .map(item ->
+                Problem.of(
+                        DATA_LEFT_BEHIND,
+                        item.key()
+                            + " can be written to, so it goes to "
+                            + part.to()
+                            + " as data: later edits on "
+                            + home
+                            + " will not reach it")
+                    .withHint("If it is configuration, mount it with :ro, and run `muster up`."))
+            .forEach(warnings::add);
+      }
       TransferPart.Origin origin = part.snapshot();
       if (origin == null) {
         continue;
@@ -82,6 +105,26 @@ public final class TransferText {
       }
     }
     return warnings;
+  }
+
+  /** An image that is still to come may declare volumes. */
+  private static void requireSomething(TransferPart part, List<ModuleWorkload> drafts) {
+    TransferPart.Origin origin = part.snapshot();
+    ModuleWorkload draft = draftOf(part, drafts);
+    if (origin != null
+        && draft.services().values().stream().noneMatch(ServicePlan::awaitsImage)
+        && items(part, drafts).stream()
+            .noneMatch(item -> origin.snapshot().items().contains(item.name()))) {
+      throw Problem.of(
+              NO_SUCH_SNAPSHOT,
+              "the snapshot %s has %s, and %s mounts none of that"
+                  .formatted(
+                      origin.snapshot().id(),
+                      Words.some(origin.snapshot().items()),
+                      draft.owner().module()))
+          .withHint("Give the volume its old name again, and run `muster up`.")
+          .exception();
+    }
   }
 
   private static String source(TransferPart part) {

@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Derives conditions from nodes' reports and modules' state. */
@@ -171,13 +172,18 @@ public final class ConditionRules {
     return new Condition("bus.down", null, null, null, message, List.of("muster doctor"), now);
   }
 
-  /** The condition of a held module, which waits for the operator. */
-  public static List<Condition> ofHold(Installation installation, Instant now) {
+  /**
+   * The condition of a held module, which waits for the operator. {@code withData} gives the fix
+   * that takes its data back too.
+   */
+  public static List<Condition> ofHold(
+      Installation installation, Supplier<Optional<String>> withData, Instant now) {
     if (installation.hold() == null) {
       return List.of();
     }
     ModuleId module = installation.module();
-    Problem problem = ModuleHoldRules.problem(installation);
+    Problem plain = ModuleHoldRules.problem(installation);
+    Problem problem = withData.get().map(plain::offeringFirst).orElse(plain);
     String id = "module." + module.name() + "." + Words.of(installation.hold());
     return List.of(
         new Condition(

@@ -228,7 +228,7 @@ final class FailureRecovery {
                         ? rollout.module().command("down", "--purge")
                         : rollout.module().command("down"))
             : ModuleHoldRules.withHoldFixes(verdict, rollout.module(), passed);
-    for (String fix : UpdateBackups.fixes(rollout.module(), deployment).reversed()) {
+    for (String fix : UpdateBackups.fix(rollout.module(), deployment).stream().toList()) {
       advised =
           advised
               .offeringFirst(fix)

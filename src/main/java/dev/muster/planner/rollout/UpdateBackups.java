@@ -27,7 +27,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Takes snapshots of protected data before a deployment that may change it for good. */
-final class UpdateBackups {
+public final class UpdateBackups {
   private UpdateBackups() {}
 
   /**
@@ -91,27 +91,34 @@ final class UpdateBackups {
     return Optional.of(next).filter(_ -> waits.isEmpty());
   }
 
-  /** The commands that take code and data back together. */
-  static List<String> fixes(ModuleId module, Deployment deployment) {
+  /**
+   * The command that takes code and data back together. With data in several places it has several
+   * steps, and nothing runs until all are done.
+   */
+  public static Optional<String> fix(ModuleId module, Deployment deployment) {
     List<String> own = new ArrayList<>();
-    List<String> fixes = new ArrayList<>();
+    List<String> steps = new ArrayList<>();
     for (UpdateBackup each : deployment.backups()) {
       String snapshot = each.snapshot();
       if (snapshot != null && each.owner().module().equals(module)) {
         own.addAll(List.of("--snapshot", snapshot));
       } else if (snapshot != null) {
-        fixes.add(
+        steps.add(
             each.owner()
                 .module()
-                .command(
-                    "data restore", "--only", module.name(), "--snapshot", snapshot, "--rollback"));
+                .command("data restore", "--only", module.name(), "--snapshot", snapshot));
       }
     }
     if (!own.isEmpty()) {
-      own.add("--rollback");
-      fixes.addFirst(module.command("data restore", own.toArray(String[]::new)));
+      steps.add(module.command("data restore", own.toArray(String[]::new)));
     }
-    return fixes;
+    String all = String.join(" && ", steps) + " --rollback";
+    return steps.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            steps.size() == 1
+                ? all
+                : module.command("stop") + " && " + all + " && " + module.command("start"));
   }
 
   private static List<ResourceOwner> atRisk(MutableRolloutState rollout, Deployment deployment) {

@@ -34,7 +34,7 @@ public record MeshBackups(Restic restic) {
     if (!restic.open()) {
       throw restic.gone();
     }
-    String id = requireNonNull(restic.backUp(folder, mesh, List.of(TAG), false).id());
+    String id = requireNonNull(restic.backUp(folder, mesh, List.of(TAG), null).id());
     Path copy = fetch(id, folder.resolve("read-back"));
     if (Files.mismatch(copy, folder.resolve(FILE)) >= 0) {
       throw new IOException("what the repository gives back is not what was written");
@@ -57,7 +57,7 @@ public record MeshBackups(Restic restic) {
   }
 
   public Path fetch(String snapshot, Path folder) {
-    restic.restore(snapshot, "/" + FILE, folder);
+    restic.restore(snapshot, folder, "/" + FILE);
     return folder.resolve(FILE);
   }
 }

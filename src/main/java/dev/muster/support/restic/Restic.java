@@ -52,7 +52,7 @@ public final class Restic {
       Pattern.compile(
           "retrying.*("
               + NO_BUCKET
-              + "|signature|Access Key Id|Access Denied|[Qq]uota|no space left|minimum free)");
+              + "|signature|Access Key Id|Access Denied|[Qq]uota|no space left|minimum free|Insufficient Storage)");
 
   private static final int INCOMPLETE = 3;
   private static final int NO_REPOSITORY = 10;
@@ -157,20 +157,23 @@ public final class Restic {
     }
   }
 
-  /** Another node may create it at the same moment. */
+  /** Only one process may do this at a time. */
   public void create() {
     Ended ended = attempt(null, TO_LIST, List.of("init"));
-    if (ended.result().exit() != 0 && !open()) {
+    if (ended.result().exit() != 0) {
       throw failure(ended.result());
     }
   }
 
-  /** Stores a folder's content at the top of a new snapshot. */
-  public Summary backUp(Path folder, String host, List<String> tags, boolean mayCreate) {
+  /**
+   * Stores a folder's content at the top of a new snapshot. {@code create} makes the repository, if
+   * that may be missing.
+   */
+  public Summary backUp(Path folder, String host, List<String> tags, @Nullable Runnable create) {
     Ended ended = attempt(folder, null, backup(host, tags, List.of(".")));
-    if (mayCreate && ended.foundNoRepository()) {
-      create();
-      return backUp(folder, host, tags, false);
+    if (create != null && ended.foundNoRepository()) {
+      create.run();
+      return backUp(folder, host, tags, null);
     }
     if (ended.result().exit() == INCOMPLETE) {
       // restic has saved a snapshot without the files that it could not read.
@@ -208,12 +211,12 @@ public final class Restic {
   }
 
   /**
-   * Restores one path of a snapshot, or with {@code /} all, to the same path below {@code target}.
+   * Restores these paths of a snapshot, or with none all, to the same paths below {@code target}.
    */
-  public void restore(String snapshot, String path, Path target) {
+  public void restore(String snapshot, Path target, String... paths) {
     List<String> words =
         new ArrayList<>(List.of("restore", "--quiet", "--sparse", "--target", target.toString()));
-    if (!path.equals("/")) {
+    for (String path : paths) {
       words.addAll(List.of("--include", path));
     }
     words.addAll(List.of("--", snapshot));
@@ -292,7 +295,12 @@ public final class Restic {
 
   private ProblemException failure(Subprocess.Result result) {
 
-    List<String> lines = result.errors().stream().map(this::readable).distinct().toList();
+    List<String> lines =
+        result.errors().stream()
+            .filter(line -> !line.contains("signal terminated received"))
+            .map(this::readable)
+            .distinct()
+            .toList();
     String cause =
         lines.stream()
             .filter(line -> line.matches("(?i).*(fatal|error|failed).*"))

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A module's snapshots in its repository. All that is known of one is in its tags, so the
@@ -26,7 +27,7 @@ public record SnapshotCatalog(Restic restic) {
   private static final String NOTE = "muster-check";
 
   /** Returns {@code draft} with its id and size. */
-  public Snapshot add(Path folder, Snapshot draft, boolean mayCreate) {
+  public Snapshot add(Path folder, Snapshot draft, @Nullable Runnable create) {
     List<String> tags =
         new ArrayList<>(
             List.of(
@@ -39,7 +40,7 @@ public record SnapshotCatalog(Restic restic) {
             tags.add("service=" + name + "=" + Words.of(service.method()) + "=" + service.image()));
     draft.items().forEach(item -> tags.add("item=" + item));
     draft.secrets().forEach((name, version) -> tags.add("secret=" + name + "=" + version));
-    Restic.Summary stored = restic.backUp(folder, draft.node(), tags, mayCreate);
+    Restic.Summary stored = restic.backUp(folder, draft.node(), tags, create);
     return draft.withId(requireNonNull(stored.id()).substring(0, SHORT)).withBytes(stored.bytes());
   }
 

@@ -38,6 +38,8 @@ class ComposeParityIT {
               "volumes.volume.subpath"),
           "it needs every capability, which a machine that is itself a container lacks",
           List.of("privileged", "post_start.privileged", "pre_stop.privileged"),
+          "it chooses nodes and changes no container, so SpreadIT and the scenarios have it",
+          List.of("deploy.mode", "deploy.placement"),
           "it needs a GPU",
           List.of("gpus", "deploy.resources.reservations.devices"),
           "it needs a real-time budget, a disk scheduler with weights or a file system with quotas",

@@ -143,6 +143,89 @@ class AlteredFilesIT {
   }
 
   @Test
+  void twoNodesFirstBackupsShareOneRepositoryAndADumpHidesNoOtherVolume() {
+    String dumping =
+        """
+        services:
+          app:
+            image: %s
+            command: [sh, -c, "%s; exec sleep 86400"]
+            volumes: [db:/db, uploads:/uploads]
+            stop_grace_period: 0s
+            deploy: {update_config: {monitor: 0s}}
+            x-muster: {backup: {dump: [echo, rows], restore: [sh, -c, "cat >/db/rows"]}}
+        volumes: {db: , uploads: }
+        """;
+    muster
+        .up(
+            "both",
+            dumping.formatted(TestImages.BUSYBOX, "echo rows >/db/rows"),
+            "--on",
+            Fleet.CORE,
+            "--on",
+            Fleet.EAST)
+        .expect(0);
+    muster.ok("exec", "both", "app", "--node", Fleet.EAST, "touch", "/uploads/picture");
+    muster.ok("data", "backup", "both");
+    muster.ok("exec", "both", "app", "--node", Fleet.EAST, "rm", "/uploads/picture");
+    muster.ok("data", "restore", "both");
+    assertThat(muster.ok("exec", "both", "app", "--node", Fleet.EAST, "ls", "/uploads").out())
+        .isEqualTo("picture\n");
+    assertThat(
+            Commands.output(
+                    "sh",
+                    "-c",
+                    muster.ok("data", "key", "both").out() + "ls $RESTIC_REPOSITORY/keys")
+                .lines())
+        .hasSize(1);
+    muster.ok("down", "both", "--purge");
+
+    muster
+        .up("other", dumping.formatted(TestImages.BUSYBOX, "[ -e /uploads/x ]"), "--on", Fleet.CORE)
+        .expect(0);
+    muster.ok("exec", "other", "app", "touch", "/uploads/picture");
+    muster.ok("data", "backup", "other");
+    assertThat(muster.run("data", "verify", "other").expect(1).err())
+        .contains("stands for uploads");
+    muster.ok("down", "other", "--purge");
+  }
+
+  @Test
+  void aFullFolderFailsTheBackupAndSaysSo(@TempDir Path small) {
+    Commands.output(
+        "nsenter",
+        "--mount",
+        "--target",
+        "" + fleet.core().daemon().handle().pid(),
+        "mount",
+        "-t",
+        "tmpfs",
+        "-o",
+        "size=3m",
+        "small",
+        small.toString());
+    try {
+      muster.ok("repo", "add", "small", small.toString());
+      muster.write("big/my files/.keep", "");
+      muster.up("big", EVERY_KIND, "--on", Fleet.CORE).expect(0);
+      muster.ok("exec", "big", "app", "sh", "-c", "head -c 8000000 /dev/urandom >/named/noise");
+      assertThat(muster.run("data", "backup", "big", "--repo", "small").expect(1).err())
+          .contains("repository's folder")
+          .containsIgnoringCase("no space left");
+      muster.ok("down", "big", "--purge");
+    } finally {
+      muster.run("repo", "rm", "small");
+      Commands.output(
+          "nsenter",
+          "--mount",
+          "--target",
+          "" + fleet.core().daemon().handle().pid(),
+          "umount",
+          small.toString());
+    }
+  }
+
+  @Test
   void aWriterIsFrozenForTheLastDifferenceAndNoCrashLeavesItSo() throws IOException {
     String counter =
         """

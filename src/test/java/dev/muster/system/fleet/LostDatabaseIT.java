@@ -71,6 +71,7 @@ class LostDatabaseIT {
           "-c",
           "PGPASSWORD=later psql \"postgresql://postgres@${URL#*@}\" -c 'SELECT 1'");
       restoresOneConsumerAlone(muster, shop);
+      takesCodeAndAllDataBack(fleet);
       makesACopyForStaging(fleet, shop, before);
       eventually().untilAsserted(fleet::assertNoCondition);
       assertThat(muster.transcript()).doesNotContain("hush-hush");
@@ -101,12 +102,51 @@ class LostDatabaseIT {
     List<String> since = shop.stored();
 
     muster.ok("data", "restore", "postgres", "--only", "blog");
+    // The first has taken a snapshot of the damage, which is now the newest.
+    muster.ok("data", "restore", "postgres", "--only", "blog");
 
     assertThat(
             blog.sql(
                 "UPDATE posts SET title = title || '!' RETURNING title, current_setting('work_mem')"))
         .isEqualTo("first!|5MB");
     assertThat(shop.stored()).containsAll(since);
+  }
+
+  private static void takesCodeAndAllDataBack(Fleet fleet) {
+    Muster muster = fleet.muster();
+    String notes =
+        """
+        x-muster: {requires: {postgres: {as: DB}}}
+        x-common: &common {image: %s, environment: {URL: '${DB_URL}'}, volumes: [data:/data], stop_grace_period: 0s}
+        services:
+          migrate:
+            <<: *common
+            command: [sh, -ec, 'touch /data/v%2$d; psql "$$URL" -c "CREATE TABLE IF NOT EXISTS v%2$d ()"']
+          app:
+            <<: *common
+            command: [sh, -c, '[ %2$d = 1 ] && exec sleep 86400']
+            depends_on: {migrate: {condition: service_completed_successfully}}
+            deploy: {update_config: {monitor: 2s}}
+        volumes: {data: }
+        """;
+    muster.up("notes", notes.formatted(TestImages.POSTGRES, 1), "--on", Fleet.WEST).expect(0);
+    muster.up("notes", notes.formatted(TestImages.POSTGRES, 2)).expect(1);
+
+    String fix =
+        fleet
+            .list("conditions", "conditions")
+            .filter(each -> each.path("id").asString().equals("module.notes.paused"))
+            .findFirst()
+            .orElseThrow()
+            .at("/fixes/0")
+            .asString();
+    for (String step : fix.split(" && ")) {
+      muster.ok(step.substring("muster ".length()).split(" "));
+    }
+
+    assertThat(muster.ok("exec", "notes", "app", "ls", "/data").out()).isEqualTo("v1\n");
+    assertThat(new RowWriter(muster, "notes").sql("SELECT relname FROM pg_stat_user_tables"))
+        .isEqualTo("v1");
   }
 
   private static void makesACopyForStaging(Fleet fleet, RowWriter shop, List<String> rows) {

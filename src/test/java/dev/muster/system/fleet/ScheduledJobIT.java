@@ -89,7 +89,15 @@ class ScheduledJobIT {
   void eachDueTimeRunsOnceThroughKillsADrainAndAnUpdate(@TempDir Path folder) throws IOException {
     Path log = Files.createFile(folder.resolve("log"));
     muster
-        .up("clock", TICKING.formatted(EVERY, "old", log), "--any", "1", "--on", "east,west")
+        .up(
+            "clock",
+            TICKING.formatted(EVERY, "old", log),
+            "--any",
+            "1",
+            "--on",
+            Fleet.EAST,
+            "--on",
+            Fleet.WEST)
         .expect(0);
     String first = nextRun(log)[1];
 

@@ -192,6 +192,7 @@ class SpreadIT {
           .startsWith("two");
       muster.ok("node", "undrain", EAST);
       try (Running logs = new Running(muster, "logs", "shop", "web", "--follow")) {
+        eventually().until(() -> logs.text().contains("serving"));
         muster.ok("rebalance");
         eventually().until(() -> logs.text().contains("web.1@east | serving"));
       }

@@ -36,8 +36,16 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 @Execution(ExecutionMode.CONCURRENT)
 @Order(2)
 class WrongManualIT {
-  // The only two commands that are not run as written.
+  // The only commands that are not run as written.
   private static final Departure TESTS = new Departure("scripts/test", "", "It runs this test.");
+  private static final Departure S3 =
+      new Departure(
+          "muster repo add vault s3:https://s3.example.org/backups < login.env",
+          "muster repo add vault ~/vault",
+          "There is no such server. LostDatabaseIT has one.");
+  private static final Departure MOVE =
+      new Departure(
+          "muster data move shop --to west", "", "This shop has no data. MovedDatabaseIT has.");
   private static final Departure PUBLIC_CA =
       new Departure(
           "muster pin core acme-ca core public-acme --for route-proxy",
@@ -85,7 +93,7 @@ class WrongManualIT {
   @Test
   void theReadmeWorksWithNoDocker() throws IOException {
     try (Fleet two = new Fleet(Fleet.Kind.PROCESSES)) {
-      Reader reader = begin("README.md", two, TESTS);
+      Reader reader = begin("README.md", two, TESTS, S3, MOVE);
       reader.sitAt(fleet.addApart(EAST));
       Path shop = Files.createDirectory(scratch.resolve("shop"));
       Files.writeString(shop.resolve("compose.yaml"), OWN_SHOP);

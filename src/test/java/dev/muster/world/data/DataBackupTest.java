@@ -159,10 +159,55 @@ class DataBackupTest extends DataScenario {
     assertThat(before.reason()).isEqualTo(Snapshot.Reason.UPDATE);
     assertThat(paused.problems().getLast().fixes())
         .startsWith("muster data restore db --snapshot " + before.id() + " --rollback");
+    assertThat(condition("module.db.paused").fixes())
+        .startsWith(paused.problems().getLast().fixes().getFirst());
 
     passes(restore(null, true, before.id()));
     assertThat(values("a")).containsExactly("1");
     assertThat(rows("a")).containsExactly("first", "second");
+  }
+
+  @Test
+  void aRestoreAfterAPurgeDoesNotGuessThatTheNewInstallIsMeant() {
+    protect(Duration.ofDays(1), null);
+    String old = snapshots().getFirst().id();
+    passes(operate("db", new ModuleOperation.Down(true), ASKED));
+    install("db", stateful("one", "V: 1"), "a");
+    world.pass(seconds(12));
+
+    assertThat(refusal(() -> restore(null, false)).message()).contains(old, "installed anew");
+    passes(restore(null, false, old));
+    assertThat(rows("a")).containsExactly("first");
+  }
+
+  @Test
+  void aRenamedServiceIsKnownByItsVolumeAndARenamedVolumeIsRefused() {
+    protect(Duration.ofDays(1), null);
+    String old = snapshots().getFirst().id();
+    install("db", stateful("one", "V: 1").replace("web:", "api:"), "a");
+    world.pass(seconds(12));
+    assertThat(snapshots().getFirst().services()).containsOnlyKeys("api");
+    rows("a").add("later");
+    passes(restore(null, false, old));
+    assertThat(rows("a")).containsExactly("first");
+
+    passes(submit("db", stateful("one", "V: 1").replace("data:", "store:"), LEAVE));
+    assertThat(refusal(() -> restore(null, false, old)).message()).contains("mounts none of that");
+  }
+
+  @Test
+  void onlyTheNodeThatHasLostItsDataIsRestored() {
+    passes(submit("db", stateful("one", "V: 1"), ASKED, "a", "b"));
+    protect(Duration.ofDays(1), null);
+    rows("b").add("since the backup");
+    docker.reboot();
+    docker.prune();
+    world.passUntil(() -> world.conditions().contains("module.db.a.data-missing"));
+
+    passes(restore(null, false));
+
+    assertThat(rows("a")).containsExactly("first");
+    assertThat(rows("b")).containsExactly("since the backup");
   }
 
   @Test

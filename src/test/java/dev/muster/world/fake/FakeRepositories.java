@@ -61,7 +61,9 @@ public final class FakeRepositories implements RepositoryClient {
     work.keep()
         .expired(
             list(work.repository()).stream()
-                .filter(each -> each.node().equals(owner.node()))
+                .filter(each ->
+                    each.node().equals(owner.node())
+                        && each.installation().equals(owner.installation()))
                 .toList())
         .forEach(each -> stored.remove(each.id()));
   }
