@@ -32,14 +32,7 @@ import dev.muster.link.stream.StreamConnector;
 import dev.muster.model.Bytes;
 import dev.muster.model.ClockReading;
 import dev.muster.model.PersistentDataItem;
-import dev.muster.model.Problem;
 import dev.muster.model.ResourceOwner;
-import dev.muster.model.data.NodeDataPlan;
-import dev.muster.model.jobs.JobLease;
-import dev.muster.model.network.NetworkPlan;
-import dev.muster.model.plan.DemandsOnProvider;
-import dev.muster.model.plan.ImageJob;
-import dev.muster.model.plan.ModuleCommandTask;
 import dev.muster.model.plan.ModuleWorkload;
 import dev.muster.model.plan.NodeCallRequest;
 import dev.muster.model.plan.PlanPosition;
@@ -48,8 +41,6 @@ import dev.muster.model.report.MessageSequenceStamp;
 import dev.muster.model.report.NodeReport.Rejection;
 import dev.muster.model.report.TaskResult;
 import dev.muster.model.spec.RuntimeKind;
-import dev.muster.support.Failures;
-import dev.muster.support.Json;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,13 +51,9 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import tools.jackson.core.JacksonException;
 
 /**
  * One node's loop. Each pass takes the newest plan, reconciles every assignment with what the
@@ -75,8 +62,6 @@ import tools.jackson.core.JacksonException;
 public final class Engine {
   private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
 
-  private final NodeIdentity identity;
-  private final EngineDisk disk;
   private final NodeRuntimes runtimes;
   private final Runnable wake;
   private final RequestReplyCalls calls;
@@ -102,10 +87,7 @@ public final class Engine {
   private final Queue<Message> inbox = new ConcurrentLinkedQueue<>();
   private final LocalAssignments assignments;
   private final ReportDelay reportDelay;
-  private Ledger ledger;
-  private @Nullable Problem trouble;
-
-  private List<Rejection> rejected = List.of();
+  private final PlanReceiver plans;
 
   /**
    * Resumes from the state that the last run stored.
@@ -125,8 +107,6 @@ public final class Engine {
       String boot,
       ClockReading now)
       throws IOException {
-    this.identity = identity;
-    this.disk = disk;
     this.runtimes = runtimes;
     this.wake = wake;
     this.executor = executor;
@@ -135,7 +115,7 @@ public final class Engine {
     Ledger last = disk.ledger().orElse(new Ledger(0, boot, PlanPosition.NONE, null));
     assignments = new LocalAssignments(identity, disk, !last.boot().equals(boot), now.millis());
     // Using the clock keeps the run number rising even if these files were restored.
-    ledger =
+    Ledger ledger =
         new Ledger(
             Math.max(last.run() + 1, now.wall().toEpochMilli()),
             boot,
@@ -191,6 +171,20 @@ public final class Engine {
     demands = new ConsumerDemandStore(disk);
     restoreInventory = new RestoreInventory(demands, written, runtimes);
     commands = new ProviderApplyAndQueryRunner(runtimes, executor, wake);
+    plans =
+        new PlanReceiver(
+            identity,
+            disk,
+            ledger,
+            assignments,
+            new PlanReceiver.Takers(
+                runtimes.network(),
+                demands,
+                scheduled,
+                dataJobs,
+                jobs,
+                tasks,
+                this::forgetRemoved));
     reporter = new NodeReporter(link, ledger.run());
   }
 
@@ -211,11 +205,14 @@ public final class Engine {
     }
     for (Message message = inbox.poll(); message != null; message = inbox.poll()) {
       switch (message) {
-        case Message.Plan plan -> take(plan);
+        case Message.Plan plan -> {
+          plans.take(plan);
+          reporter.requestReport();
+        }
         case Message.Poll poll -> answer(poll);
         case Message.RunsStored(List<String> receipts) -> scheduled.confirm(receipts);
         case Message.Prefetch(Bytes sealed) ->
-            executor.execute(() -> preparer.prefetch(open(sealed, ModuleWorkload.class)));
+            executor.execute(() -> preparer.prefetch(plans.open(sealed, ModuleWorkload.class)));
         default ->
             LOG.warn("dropped a {}, which is not for engines", message.getClass().getSimpleName());
       }
@@ -231,7 +228,7 @@ public final class Engine {
     prober.beginPass();
     commands.beginPass();
     ports.beginPass(!snapshot.blind().containsKey(RuntimeKind.DOCKER));
-    List<Rejection> rejections = new ArrayList<>(rejected);
+    List<Rejection> rejections = new ArrayList<>(plans.rejected());
     for (AssignmentRuntimeState assignment : held) {
       try {
         ReconcileResult decision = reconcile(assignment, snapshot, now.millis());
@@ -239,7 +236,8 @@ public final class Engine {
         decisions.add(decision);
       } catch (RuntimeException e) {
         rejections.add(
-            reject(assignment.owner(), assignment.orders().current().generation(), "carry out", e));
+            plans.reject(
+                assignment.owner(), assignment.orders().current().generation(), "carry out", e));
       }
     }
     due = Math.min(due, Math.min(prober.endPass(), commands.endPass()));
@@ -264,13 +262,13 @@ public final class Engine {
       return Math.min(due, silentUntil);
     }
 
-    Bytes forRestore = restoreInventory.sealedFor(ledger.stockFor(), held, snapshot);
+    Bytes forRestore = restoreInventory.sealedFor(plans.ledger().stockFor(), held, snapshot);
     List<TaskResult> results =
         Stream.concat(tasks.results().stream(), commands.results().stream()).toList();
     NodeReporter.Inventory inventory =
         new NodeReporter.Inventory(
-            ledger.position(),
-            trouble,
+            plans.ledger().position(),
+            plans.trouble(),
             rejections,
             decisions.stream()
                 .map(ReconcileResult::progress)
@@ -302,26 +300,12 @@ public final class Engine {
     return Math.min(due, ports.keep(assignment.owner(), decision.doors(), decision.ingress(), now));
   }
 
-  private Rejection reject(ResourceOwner owner, long generation, String verb, Exception failure) {
-    String action = verb + " the order of " + owner.module() + " on " + identity.node();
-    LOG.error("cannot {}", action, failure);
-    Problem why = Failures.problems(action, failure).getFirst();
-    // A parser's message may quote the order, which holds secrets.
-    if (failure instanceof JacksonException) {
-      why =
-          why.withMessage(
-              "cannot read the order of %s on %s: its Muster may be older than the controller's"
-                  .formatted(owner.module(), identity.node()));
-    }
-    return new Rejection(owner, generation, why);
-  }
-
   private void answer(Message.Poll poll) {
     MessageSequenceStamp received = poll.heard();
     if (received != null && reporter.isBehind(received)) {
       LOG.warn("this node's files are older than its last report to the controller");
-      ledger = new Ledger(received.run() + 1, ledger.boot(), ledger.position(), ledger.stockFor());
-      reporter.beginRun(ledger.run());
+      plans.beginRun(received.run() + 1);
+      reporter.beginRun(plans.ledger().run());
     }
     reporter.requestReport();
   }
@@ -332,10 +316,6 @@ public final class Engine {
 
   private void repair(ModuleWorkload workload) {
     preparer.repair(workload);
-  }
-
-  private <T> T open(Bytes sealed, Class<T> type) {
-    return Json.read(identity.key().open(sealed), type);
   }
 
   private ReconcileResult reconcile(
@@ -363,72 +343,6 @@ public final class Engine {
         .actions()
         .forEach(action -> assignment.track(actions.start(scheduled.sparingRuns(action))));
     return decision;
-  }
-
-  private void take(Message.Plan plan) {
-    if (!plan.mesh().equals(identity.mesh()) || ledger.position().isAfter(plan.position())) {
-      LOG.warn("refused a plan of mesh {} at {}", plan.mesh(), plan.position());
-      reporter.requestReport();
-      return;
-    }
-    Set<ResourceOwner> listed =
-        plan.orders().stream().map(Message.Plan.Entry::owner).collect(Collectors.toSet());
-    Predicate<ResourceOwner> unplanned =
-        owner -> assignments.ordersOf(owner).isPresent() && !listed.contains(owner);
-    try {
-      // First, so that a kill between the two leaves no order without its addresses.
-      Bytes network = plan.network();
-      runtimes.network().take(network == null ? null : open(network, NetworkPlan.class), unplanned);
-    } catch (IOException | RuntimeException e) {
-      rejected =
-          plan.orders().stream()
-              .filter(entry -> entry.sealed() != null)
-              .map(entry -> reject(entry.owner(), entry.generation(), "store", e))
-              .toList();
-      cannotStorePlan(e);
-      reporter.requestReport();
-      return;
-    }
-    List<Rejection> refused = new ArrayList<>();
-    for (Message.Plan.Entry entry : plan.orders()) {
-      try {
-        assignments.take(entry);
-      } catch (IOException | RuntimeException e) {
-        refused.add(reject(entry.owner(), entry.generation(), "store", e));
-      }
-    }
-    rejected = refused;
-    try {
-      forgetRemoved(listed);
-      demands.take(
-          plan.demands().stream().map(sealed -> open(sealed, DemandsOnProvider.class)).toList(),
-          unplanned);
-      Bytes leases = plan.leases();
-      scheduled.take(
-          leases == null ? List.of() : List.of(open(leases, JobLease[].class)), unplanned);
-      Bytes work = plan.data();
-      if (plan.stockFor() != null) {
-        dataJobs.keepOnlySchedules();
-      } else {
-        dataJobs.take(work == null ? NodeDataPlan.NONE : open(work, NodeDataPlan.class));
-      }
-      if (!plan.position().equals(ledger.position())) {
-        Ledger next = new Ledger(ledger.run(), ledger.boot(), plan.position(), plan.stockFor());
-        disk.save(next);
-        ledger = next;
-      }
-      jobs.keepOnly(plan.jobs(), sealed -> open(sealed, ImageJob.class));
-      tasks.keepOnly(plan.tasks(), sealed -> open(sealed, ModuleCommandTask.class));
-      trouble = null;
-    } catch (IOException | RuntimeException e) {
-      cannotStorePlan(e);
-    }
-    reporter.requestReport();
-  }
-
-  private void cannotStorePlan(Exception e) {
-    trouble = Failures.problems("store the plan on " + identity.node(), e).getFirst();
-    LOG.error("cannot take a plan", e);
   }
 
   /** Drops only finished removals. Any other assignment that the plan lacks keeps running. */

@@ -165,7 +165,7 @@ public final class JobCommands {
     }
   }
 
-  private abstract static class Switch implements Callable<Integer> {
+  abstract static class Switch implements Callable<Integer> {
     private final Session session;
     private final boolean paused;
 

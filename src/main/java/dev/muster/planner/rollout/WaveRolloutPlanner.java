@@ -264,6 +264,7 @@ final class WaveRolloutPlanner {
                 deployment.number());
     if (owed.stream().anyMatch(LastDeployedProvision.Obstacle::passing)
         || (deployment.transfer().isPresent()
+            && !staysHeld()
             && ConsumerMoveAndRevokeWaits.isRemakingLogins(rollout.context))) {
       rollout.move(deployment.withProblems(List.of()), DeploymentStage.ROLLING);
       return;

@@ -183,6 +183,7 @@ public final class ConsumerMoveAndRevokeWaits {
             grant.logins().stream().anyMatch(login -> login.mayExist() && login.madeAt().isEmpty()))
         .filter(grant -> meshView.withheld(grant.consumer()).isEmpty())
         .map(grant -> new LastDeployedProvision(grant.provider(), grant.provision(), meshView))
-        .anyMatch(provided -> !provided.isLeaving() && provided.unavailable("").isEmpty());
+        .anyMatch(provided ->
+            !provided.isLeaving() && (provided.isUnproven() || provided.unavailable("").isEmpty()));
   }
 }

@@ -3,6 +3,7 @@ package dev.muster.planner.wiring.links;
 import static dev.muster.model.ProblemCode.*;
 import static dev.muster.model.ProblemCode.PROVIDER_DEPLOYING;
 import static dev.muster.model.ProblemCode.PROVIDER_NOT_READY;
+import static java.util.function.Predicate.not;
 
 import dev.muster.model.Problem;
 import dev.muster.model.ProblemException;
@@ -182,6 +183,11 @@ public final class LastDeployedProvision {
     return !InputsUpdater.projected(module.state())
         .placement()
         .provides(provision, provider.node());
+  }
+
+  /** Whether the store does not say yet that its deployment's replicas have passed. */
+  boolean isUnproven() {
+    return module.state().active().filter(not(LastDeployedProvision::isProven)).isPresent();
   }
 
   /** Why the provider's facts cannot be used yet. */
