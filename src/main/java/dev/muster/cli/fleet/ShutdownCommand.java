@@ -42,7 +42,7 @@ public final class ShutdownCommand implements Callable<Integer> {
     String text =
         switch (outcome) {
           case DONE ->
-              "Muster has stopped. Workloads keep running, but nothing restarts them until "
+              "Muster has stopped. Workloads keep running, but nothing restarts them or runs scheduled jobs until "
                   + restartCommand()
                   + ".";
           case PLANNED -> "Muster would stop. Workloads would keep running.";

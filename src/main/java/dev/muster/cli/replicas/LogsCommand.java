@@ -85,17 +85,7 @@ public final class LogsCommand implements Callable<Integer> {
     boolean several =
         assignments.size() > 1 || assignments.stream().anyMatch(AssignmentView::spread);
     List<ReplicaLogLine> gathered = new ArrayList<>();
-    try (TwoWayApiStream stream = open(id, node);
-        LogFollower others =
-            new LogFollower(
-                session,
-                id,
-                assignments.stream().map(AssignmentView::node).toList(),
-                each -> open(id, each),
-                each -> print(each, true, gathered))) {
-      if (follow && node == null) {
-        others.start();
-      }
+    try (TwoWayApiStream stream = open(id)) {
       if (!print(stream, several, gathered)) {
         return ExitCode.SUCCESS;
       }
@@ -103,10 +93,10 @@ public final class LogsCommand implements Callable<Integer> {
     return session.show(new Lines(gathered), (_, _) -> {});
   }
 
-  private TwoWayApiStream open(ModuleId id, @Nullable String on) {
+  private TwoWayApiStream open(ModuleId id) {
     return session.api().stream(
         ApiPaths.module(id) + "/log-batches",
-        new LogsRequest(services, on, new LogQuery(tail < 0 ? null : tail, since, follow)));
+        new LogsRequest(services, node, new LogQuery(tail < 0 ? null : tail, since, follow)));
   }
 
   /** Returns false if nobody reads the output any more. */

@@ -20,9 +20,10 @@ import java.util.regex.Pattern;
 
 /** Starts the embedded controller as a process that outlives the command and its terminal. */
 final class EmbeddedLauncher {
+  /** The old generation has to hold the AOT cache's objects from the start, or the JVM fails. */
   private static final List<String> SMALL_JVM =
       List.of(
-          "-Xms16m",
+          "-Xms32m",
           "-Xmx1g",
           "-XX:-ShrinkHeapInSteps",
           "-Xmn12m",

@@ -124,11 +124,13 @@ final class ScheduleConverter {
           service,
           "container_name");
     }
-    if (Math.max(service.number("scale"), service.mapping("deploy").number("replicas")) > 1) {
+    if ((service.has("scale") && service.number("scale") != 1)
+        || (service.mapping("deploy").has("replicas")
+            && service.mapping("deploy").number("replicas") != 1)) {
       key.error(
           InvalidValueException.invalid(
               "a scheduled job runs once for each due time, and has no replicas",
-              "Remove the count. `each_node: true` runs it on every node of the module."),
+              "Remove the count. `each_node: true` runs it on every node, `muster job pause` turns it off, and a profile keeps plain Compose from it."),
           service,
           service.has("scale") ? "scale" : "deploy");
     }
@@ -144,9 +146,15 @@ final class ScheduleConverter {
 
   private static String cron(String text) {
     String words = String.join(" ", text.strip().split("\\s+"));
-    String expression = NICKNAMES.getOrDefault(words.toLowerCase(Locale.ROOT), words);
+    String expression =
+        NICKNAMES.getOrDefault(words.toLowerCase(Locale.ROOT), words).replaceAll("(?i)sun-", "0-");
     if (expression.split(" ").length != 5) {
       throw InvalidValueException.invalid("a cron expression has five fields", FIELDS);
+    }
+    if (expression.matches("(\\S+ ){2}(\\*/\\S+ \\S+ (?!\\*$)\\S+|(?!\\* )\\S+ \\S+ \\*/\\S+)")) {
+      throw InvalidValueException.invalid(
+          "crons disagree on whether one or both days have to match when one begins with */",
+          "Write that one as a range, such as 1-31/2. Either day then counts.");
     }
     try {
       if (DueTimes.cron(expression, ZoneOffset.UTC).after(Instant.EPOCH).equals(Instant.MAX)) {

@@ -50,7 +50,8 @@ public final class ExtensionForms {
                     .with("overlap", oneOf("skip", "queue", "replace", "allow"))
                     .with("retries", integer(0, 100))
                     .with("catch_up", DURATION.keepingZero())
-                    .with("each_node", FLAG))
+                    .with("each_node", FLAG)
+                    .from(CollectionForms.shortFor("cron")))
             .with(
                 "backup",
                 struct()

@@ -2,8 +2,10 @@ package dev.muster.controller.jobs;
 
 import static dev.muster.model.ProblemCode.MODULE_BUSY;
 import static dev.muster.model.ProblemCode.MODULE_DOWN;
+import static dev.muster.model.ProblemCode.NO_REPLICA;
 import static dev.muster.model.ProblemCode.NO_SUCH_JOB;
 import static dev.muster.model.ProblemCode.NO_SUCH_RUN;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.muster.controller.core.BetweenPassesRunner;
 import dev.muster.controller.core.ChangeSignal;
@@ -66,6 +68,7 @@ public record JobAdmin(
     Instant now = clock.get().wall();
     return new JobDocuments.Jobs(
         jobs.stream()
+            .filter(job -> job.state() != Job.State.LEFT)
             .filter(job -> org == null || job.module().org().equals(org))
             .map(job ->
                 new JobDocuments.JobRow(
@@ -114,10 +117,16 @@ public record JobAdmin(
         store.write(tx -> {
           List<Job> jobs =
               find(tx, module, service).stream()
+                  .filter(job -> job.state() != Job.State.LEFT)
                   .filter(job -> request.node() == null || request.node().equals(job.node()))
                   .toList();
           if (jobs.isEmpty()) {
-            throw Problem.of(NO_SUCH_JOB, request.node() + " does not have the job " + service)
+            throw Problem.of(
+                    NO_SUCH_JOB,
+                    requireNonNullElse(request.node(), "no node")
+                        + (request.node() == null ? " has" : " does not have")
+                        + " the job "
+                        + service)
                 .withFixes(NameValidator.command(module.org(), "muster job ls"))
                 .exception();
           }
@@ -160,6 +169,22 @@ public record JobAdmin(
         });
     signal.changedAndWake();
     return new JobDocuments.JobChange(outcome, List.of());
+  }
+
+  /** Refuses {@code logs} of a job between its runs, which would print nothing. */
+  public void requireLogs(ModuleId module, List<String> services) {
+    List<Job> named =
+        services.size() != 1
+            ? List.of()
+            : store.query(tx -> tx.jobs().of(module)).stream()
+                .filter(job -> services.contains(job.service()))
+                .toList();
+    if (!named.isEmpty() && named.stream().allMatch(job -> job.running().isEmpty())) {
+      throw Problem.of(
+              NO_REPLICA, services.getFirst() + " is a scheduled job, and is not running now")
+          .withFixes(named.getFirst().command("logs"))
+          .exception();
+    }
   }
 
   /** Raises the event for a {@code muster run} that has failed. */

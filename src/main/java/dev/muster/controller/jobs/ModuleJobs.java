@@ -13,9 +13,11 @@ import dev.muster.model.secrets.SecretVersionRef;
 import dev.muster.model.state.Event;
 import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.NodeStatesSnapshot;
+import dev.muster.model.state.ServiceOverrides;
 import dev.muster.planner.jobs.JobHealth;
 import dev.muster.planner.jobs.JobLeases;
 import dev.muster.planner.jobs.JobSite;
+import dev.muster.planner.workload.InputsUpdater;
 import dev.muster.store.Tx;
 import dev.muster.support.Randoms;
 import java.time.Duration;
@@ -49,22 +51,21 @@ record ModuleJobs(
                     Job::service, HashMap::new, Collectors.toCollection(ArrayList::new)));
     List<Job> all = new ArrayList<>();
     for (Job job : stored) {
-      update(job, job, byService.getOrDefault(job.service(), List.of()), reported)
+      update(
+              job,
+              job,
+              byService.getOrDefault(job.service(), List.of()),
+              requireNonNull(known.get(job.service())),
+              reported)
           .ifPresent(all::add);
     }
     for (JobSite site : sites) {
       List<Job> siblings = known.computeIfAbsent(site.service(), _ -> new ArrayList<>());
-      // A job that changes between one node and each begins anew, once the old kind has let go.
-      if (site.passed()
-          && siblings.stream()
-              .noneMatch(other ->
-                  site.isOf(other)
-                      || (other.site().isEmpty() == site.schedule().eachNode()
-                          && other.lease() != null))) {
+      if (site.passed() && siblings.stream().noneMatch(site::isOf)) {
         Job added = Job.of(site.owner(), site.service(), site.schedule(), now);
         added = siblings.isEmpty() ? added : added.withPaused(siblings.getFirst().paused());
         siblings.add(added);
-        update(null, added, requireNonNull(byService.get(site.service())), List.of())
+        update(null, added, requireNonNull(byService.get(site.service())), siblings, List.of())
             .ifPresent(all::add);
       }
     }
@@ -75,10 +76,19 @@ record ModuleJobs(
       @Nullable Job stored,
       Job before,
       List<JobSite> ofService,
+      List<Job> siblings,
       List<NodeJobReport.Entry> reported) {
     Job recorded = afterRemoval(withoutLostRuns(record(before, reported)));
+    List<JobSite> own = ofService.stream().filter(site -> site.isOf(before)).toList();
     JobLeases leases =
-        new JobLeases(state, ofService.stream().filter(site -> site.isOf(before)).toList(), fleet);
+        new JobLeases(
+            state,
+            own,
+            own.size() < ofService.size(),
+            siblings.stream()
+                .anyMatch(other ->
+                    other.lease() != null && other.site().isEmpty() != before.site().isEmpty()),
+            fleet);
     // A restored store may be wrong about where the module runs.
     Job leased =
         tx.restore().isWithheld(state.id())
@@ -191,9 +201,16 @@ record ModuleJobs(
     writes.add(() -> tx.events().add(Event.about(state.id(), kind, level, message, now)));
   }
 
-  /** Whether its data or its provider's is on its way, or a new secret has yet to reach it. */
+  /**
+   * Whether a service that it needs is stopped, its data or its provider's is on its way, or a new
+   * secret has yet to reach it.
+   */
   private boolean isHeld(JobSite site) {
-    return state.transfer().isPresent()
+    ServiceOverrides controls = InputsUpdater.projected(state).controls();
+    return (!site.stopped()
+            && !controls.isStopped(site.service())
+            && site.needs().stream().anyMatch(controls::isStopped))
+        || state.transfer().isPresent()
         || site.secrets().entrySet().stream()
             .anyMatch(each -> isChanging(each.getKey(), each.getValue()))
         || tx.deployments().busyModules().stream()

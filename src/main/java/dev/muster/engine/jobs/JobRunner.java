@@ -178,7 +178,20 @@ public final class JobRunner {
         entries,
         more,
         jobs.values().stream().flatMap(ScheduledJob::openRuns).toList(),
+        outdated(orders),
         jobs.values().stream().flatMap(job -> job.released().stream()).toList());
+  }
+
+  private List<ResourceOwner> outdated(List<Order> orders) {
+    return jobs.values().stream()
+        .filter(ScheduledJob::hasRuns)
+        .flatMap(job ->
+            orders.stream()
+                .filter(
+                    order -> order.owner().equals(job.lease().owner()) && job.hasRunBefore(order)))
+        .map(Order::owner)
+        .distinct()
+        .toList();
   }
 
   /** Removes what is left of a run once its record is safe. */

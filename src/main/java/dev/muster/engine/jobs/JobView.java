@@ -30,8 +30,7 @@ record JobView(
   }
 
   boolean isStopped() {
-    ServicePlan plan = ordered();
-    return order != null && (order.removes() || (plan != null && plan.stopped()));
+    return order != null && order.stops(service);
   }
 
   boolean canSee(ServicePlan plan) {

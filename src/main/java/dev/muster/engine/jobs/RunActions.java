@@ -84,14 +84,20 @@ public record RunActions(
           .logs(
               instance,
               new LogQuery(LAST_LINES, null, false),
-              line ->
-                  lines.add(
-                      line.text().substring(0, Math.min(line.text().length(), LONGEST_LINE))));
+              line -> lines.add(shortened(line.text())));
       while (lines.stream().mapToInt(String::length).sum() > MOST_CHARACTERS) {
         lines.removeFirst();
       }
       return lines;
     });
+  }
+
+  private static String shortened(String line) {
+    return line.length() <= LONGEST_LINE
+        ? line
+        : line.substring(0, LONGEST_LINE / 2)
+            + " [...] "
+            + line.substring(line.length() - LONGEST_LINE / 2);
   }
 
   private ReplicaStartRequest launch(ResourceOwner owner, ServicePlan plan) {

@@ -102,7 +102,9 @@ final class RunInProgress {
       stopAs(JobRun.Outcome.FAILED, why);
     } else if (work == null) {
       record =
-          record.ended(record.hasBegun() ? JobRun.Outcome.FAILED : JobRun.Outcome.SKIPPED, why);
+          record.hasBegun()
+              ? record.ended(JobRun.Outcome.FAILED, record.detail() + "; " + why)
+              : record.ended(JobRun.Outcome.SKIPPED, why);
     }
   }
 
@@ -151,7 +153,7 @@ final class RunInProgress {
             .build();
     attempt = new JobJournal.Attempt(wanted, now.wall(), null);
     Optional.ofNullable(created.failure())
-        .map(Problem::message)
+        .map(RunInProgress::told)
         .or(journal)
         .ifPresentOrElse(
             why -> end(JobRun.Outcome.FAILED, "it could not start: " + why, null, List.of(), now),
@@ -206,7 +208,7 @@ final class RunInProgress {
     if (result != null && step == Step.START && result.failure() != null) {
       end(
           JobRun.Outcome.FAILED,
-          "it could not start: " + result.failure().message(),
+          "it could not start: " + told(result.failure()),
           null,
           List.of(),
           now);
@@ -279,6 +281,10 @@ final class RunInProgress {
     restUntil =
         now.millis()
             + 1_000 * Math.min(1L << Math.min(record.attempts(), 6), LONGEST_RETRY_SECONDS);
+  }
+
+  private static String told(Problem why) {
+    return why.message() + (why.hint() == null ? "" : ". " + why.hint().replaceFirst("\\.$", ""));
   }
 
   private void stopAs(JobRun.Outcome outcome, String why) {

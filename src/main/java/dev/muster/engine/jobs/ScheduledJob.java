@@ -11,6 +11,7 @@ import dev.muster.model.jobs.DueCursor;
 import dev.muster.model.jobs.JobLease;
 import dev.muster.model.jobs.JobRun;
 import dev.muster.model.jobs.NodeJobReport;
+import dev.muster.model.plan.Order;
 import dev.muster.model.plan.SecretValue;
 import dev.muster.model.plan.ServicePlan;
 import dev.muster.model.spec.DueTimes;
@@ -116,6 +117,15 @@ final class ScheduledJob {
     return runs.stream().map(run -> NodeJobReport.open(lease, run.record().id()));
   }
 
+  /** Whether a run is of another revision than the order's, and so may have another login. */
+  boolean hasRunBefore(Order order) {
+    ServicePlan ordered = order.services().get(lease.service());
+    return runs.stream()
+        .anyMatch(run ->
+            run.stored().attempt() != null
+                && (ordered == null || !ordered.revision().equals(run.record().revision())));
+  }
+
   boolean hasRuns() {
     return !runs.isEmpty();
   }
@@ -140,6 +150,11 @@ final class ScheduledJob {
         run.cancel("the service was stopped");
       } else if (view.order() != null && view.ordered() == null && before.attempt() == null) {
         run.cancel("the job has left this node");
+      } else if (before.attempt() == null
+          && ((lease.held() && before.record().hasBegun())
+              || (lease.releasing() && next == null))) {
+        // A deployment may be waiting for this run, which would be waiting for the deployment.
+        run.cancel("a change to its module came before its next attempt");
       }
       boolean hasTurn =
           !run.isQueued() || run == runs.getFirst() || overlap() == Schedule.Overlap.ALLOW;

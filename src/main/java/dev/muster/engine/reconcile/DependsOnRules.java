@@ -43,7 +43,7 @@ record DependsOnRules(ReconcilePass pass) {
         plan,
         (other, dependency) -> {
           List<ReplicaState> replicas = pass.replicasOf(other.name());
-          return replicas.isEmpty() || dependency.until() == Dependency.Until.COMPLETED
+          return (replicas.isEmpty() || dependency.until() == Dependency.Until.COMPLETED)
               ? replicas.stream().allMatch(replica -> satisfies(replica, dependency))
               : replicas.stream().anyMatch(replica -> satisfies(replica, dependency));
         });

@@ -173,12 +173,7 @@ final class ReconcilePass {
 
   /** Whether a scheduled job that the order stops or removes still has a run. */
   boolean awaitsJobRun() {
-    return input.observed().busyJobs().stream()
-        .anyMatch(name ->
-            order.removes()
-                || Optional.ofNullable(order.services().get(name))
-                    .filter(ServicePlan::stopped)
-                    .isPresent());
+    return input.observed().busyJobs().stream().anyMatch(order::stops);
   }
 
   List<Action> busy() {

@@ -47,11 +47,13 @@ public record Job(
   @ExternalName("JobState")
   public enum State {
     SCHEDULED,
-    /** Its secret is being rotated, or its data moved or restored. */
+    /** Its secret is being rotated, its data moved or restored, or what it needs is stopped. */
     WAITING,
     PAUSED,
     STOPPED,
-    DOWN;
+    DOWN,
+    /** It runs on other nodes now, or no longer on each. Only its records and its failure count. */
+    LEFT;
 
     public boolean expectsRuns() {
       return this == SCHEDULED || this == WAITING;

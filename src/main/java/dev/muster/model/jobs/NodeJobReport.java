@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param runs the oldest records that the controller has yet to confirm
  * @param more whether further records wait
  * @param open the runs that have yet to end
+ * @param outdated the modules that have a run of an earlier revision in progress
  * @param released the leases that it has let go of, with all their records confirmed
  */
 public record NodeJobReport(
@@ -20,6 +21,7 @@ public record NodeJobReport(
     List<Entry> runs,
     boolean more,
     List<String> open,
+    List<ResourceOwner> outdated,
     List<Released> released) {
   /** Names a run in {@link #open()}. */
   public static String open(JobLease lease, String run) {

@@ -104,6 +104,16 @@ public record Order(
     return goal instanceof AssignmentDesiredState.Remove;
   }
 
+  /** For a service that it no longer has, whether it stops all that it has. */
+  public boolean stops(String service) {
+    ServicePlan plan = services().get(service);
+    return plan != null
+        ? plan.stopped()
+        : removes()
+            || (!services().isEmpty()
+                && services().values().stream().allMatch(ServicePlan::stopped));
+  }
+
   public boolean purges() {
     return goal instanceof AssignmentDesiredState.Remove remove && remove.purge();
   }

@@ -92,7 +92,10 @@ public final class JobHealth {
     for (Job job : jobs) {
       List<Condition> own = new ArrayList<>();
       JobRun last = job.last();
-      if (last != null && last.hasGoneWrong() && job.state() != Job.State.DOWN) {
+      if (last != null
+          && last.hasGoneWrong()
+          && job.state() != Job.State.DOWN
+          && !isMadeGood(job, last, jobs)) {
         own.add(
             condition(
                 job,
@@ -132,6 +135,16 @@ public final class JobHealth {
             run.detail());
   }
 
+  /** A job that has left its node can succeed only on another. */
+  private static boolean isMadeGood(Job job, JobRun failed, List<Job> all) {
+    return job.state() == Job.State.LEFT
+        && all.stream()
+            .filter(other ->
+                other.module().equals(job.module()) && other.service().equals(job.service()))
+            .anyMatch(
+                other -> other.succeededAt() != null && other.succeededAt().isAfter(failed.due()));
+  }
+
   private static Condition overdue(Job job, NodeStatesSnapshot fleet, Instant now) {
     String node = job.node();
     boolean away = node != null && fleet.node(node).isAway();
@@ -142,7 +155,9 @@ public final class JobHealth {
                 ? ", and its node "
                     + node
                     + " is unreachable. It passes to another only once that is back or removed"
-                : job.state() == Job.State.WAITING ? ", and waits for its secret or its data" : "";
+                : job.state() == Job.State.WAITING
+                    ? ", and waits for a stopped service, its secret or its data"
+                    : "";
     return condition(
         job,
         "overdue",

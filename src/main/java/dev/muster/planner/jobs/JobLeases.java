@@ -21,9 +21,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param state of the job's module, with no need of its assignments
  * @param sites those of the job
+ * @param elsewhere whether its service has further sites
+ * @param blocked whether it is changing between one node and each, and the old kind has yet to let
+ *     go
  */
-public record JobLeases(ModuleState state, List<JobSite> sites, NodeStatesSnapshot fleet) {
+public record JobLeases(
+    ModuleState state,
+    List<JobSite> sites,
+    boolean elsewhere,
+    boolean blocked,
+    NodeStatesSnapshot fleet) {
   /**
+   * The job with its lease and its state.
+   *
    * @param held whether its secret or its data is changing on that site
    * @param terms gives a random term for a new lease
    */
@@ -56,31 +66,40 @@ public record JobLeases(ModuleState state, List<JobSite> sites, NodeStatesSnapsh
               .build();
     }
     JobSite shown = site != null || sites.isEmpty() ? site : sites.getFirst();
-    boolean down = sites.isEmpty() && target().isNowhere();
+    Job.State now = stateOf(job, shown, waits, lease != null);
     return job.with()
         .lease(lease)
-        .cursor(down && lease == null ? null : job.cursor())
-        .schedule(shown == null ? job.schedule() : shown.schedule())
-        .state(
-            down
-                ? Job.State.DOWN
-                : shown != null && shown.stopped()
-                    ? Job.State.STOPPED
-                    : job.paused()
-                        ? Job.State.PAUSED
-                        : waits ? Job.State.WAITING : Job.State.SCHEDULED)
+        .cursor(
+            (now == Job.State.DOWN || now == Job.State.LEFT) && lease == null ? null : job.cursor())
+        .schedule(
+            shown != null && shown.passed() && !shown.frozen() ? shown.schedule() : job.schedule())
+        .state(now)
         .build();
   }
 
-  /** Whether the module no longer has the job, and no node holds it. */
+  /** Whether nothing is left to keep: the module no longer has the job, or its node is gone. */
   public boolean isGone(Job job) {
     Layout layout = state.installation().inputs().layout();
     return job.lease() == null
         && sites.isEmpty()
         && state.isIdle()
-        && (!job.site().isEmpty()
-            || !(target().isNowhere()
-                || (layout != null && layout.missing().contains(job.service()))));
+        && (elsewhere
+            ? !job.site().isEmpty() && !fleet.nodes().containsKey(job.site())
+            : !target().isNowhere()
+                && (layout == null || !layout.missing().contains(job.service())));
+  }
+
+  private Job.State stateOf(Job job, @Nullable JobSite site, boolean waits, boolean leased) {
+    if (site == null && target().isNowhere()) {
+      return Job.State.DOWN;
+    }
+    if (site == null && elsewhere && !leased) {
+      return Job.State.LEFT;
+    }
+    if (site != null && site.stopped()) {
+      return Job.State.STOPPED;
+    }
+    return job.paused() ? Job.State.PAUSED : waits ? Job.State.WAITING : Job.State.SCHEDULED;
   }
 
   private Job takenBack(Job job) {
@@ -99,7 +118,8 @@ public record JobLeases(ModuleState state, List<JobSite> sites, NodeStatesSnapsh
   /** The hash spreads a module's jobs over its nodes. */
   private @Nullable JobSite choose(Job job) {
     return sites.stream()
-        .filter(site -> site.passed() && fleet.node(site.node()).isReady() && isWanted(site))
+        .filter(site ->
+            !blocked && site.passed() && fleet.node(site.node()).isReady() && isWanted(site))
         .min(
             Comparator.comparing(
                 site -> Digests.ofParts(job.module().name(), job.service(), site.node())))

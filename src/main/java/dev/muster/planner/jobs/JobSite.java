@@ -8,6 +8,7 @@ import dev.muster.model.state.Assignment;
 import dev.muster.model.state.ModuleState;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
@@ -15,6 +16,8 @@ import java.util.TreeMap;
  * A scheduled job in a node's order.
  *
  * @param passed whether the node has passed the gate for that order
+ * @param frozen whether the node keeps to the plan that it had
+ * @param needs the services that it depends on
  * @param secrets by name, the id of the version that the order has
  */
 public record JobSite(
@@ -22,7 +25,9 @@ public record JobSite(
     String service,
     Schedule schedule,
     boolean passed,
+    boolean frozen,
     boolean stopped,
+    List<String> needs,
     SortedMap<String, String> secrets) {
   public static List<JobSite> of(ModuleState state) {
     List<JobSite> sites = new ArrayList<>();
@@ -37,7 +42,12 @@ public record JobSite(
                   plan.name(),
                   plan.schedule(),
                   each.passed(),
+                  each.order().isFrozen(),
                   plan.stopped(),
+                  plan.spec().dependsOn().entrySet().stream()
+                      .filter(it -> it.getValue().required())
+                      .map(Map.Entry::getKey)
+                      .toList(),
                   secrets));
         }
       }

@@ -6,7 +6,9 @@ import dev.muster.model.Problem;
 import dev.muster.model.jobs.Job;
 import dev.muster.model.plan.AssignmentDesiredState;
 import dev.muster.model.state.Deployment;
+import dev.muster.model.state.DeploymentProgressState;
 import dev.muster.model.state.RequestedChange;
+import dev.muster.planner.wiring.links.ConsumerMoveAndRevokeWaits;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.function.Predicate;
@@ -30,6 +32,33 @@ final class JobWaits {
   static List<Problem> beforeStopping(
       MutableRolloutState rollout, RequestedChange.Transfer transfer) {
     return transfer.isMove() ? waits(rollout, job -> !job.running().isEmpty()) : List.of();
+  }
+
+  /** A run of an earlier revision may be using a login that the deployment is about to revoke. */
+  static List<Problem> beforeRevoking(MutableRolloutState rollout, Deployment deployment) {
+    List<Problem> waits =
+        rollout.state().running().stream()
+            .map(each -> each.order().owner())
+            .filter(owner ->
+                rollout.fleet.node(owner.node()).isReady()
+                    && rollout
+                        .fleet
+                        .node(owner.node())
+                        .lastReport()
+                        .jobs()
+                        .filter(report -> report.outdated().contains(owner))
+                        .isPresent())
+            .map(owner ->
+                Problem.of(
+                    AWAITING_JOB, "a job's run on " + owner.node() + " still has the old login"))
+            .toList();
+    return waits.isEmpty()
+            || deployment.started().phase() == DeploymentProgressState.Phase.CLEARED
+            || ConsumerMoveAndRevokeWaits.grantsOwed(
+                    rollout.context, deployment.started().inputs(), false, deployment.number())
+                .isEmpty()
+        ? List.of()
+        : waits;
   }
 
   private static List<Problem> waits(MutableRolloutState rollout, Predicate<Job> which) {

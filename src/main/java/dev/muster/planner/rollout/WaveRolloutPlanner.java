@@ -250,6 +250,11 @@ final class WaveRolloutPlanner {
 
   /** A provider that cannot revoke a grant now does so later, and does not block this. */
   private void revokeGrants() {
+    List<Problem> runs = staysHeld() ? List.of() : JobWaits.beforeRevoking(rollout, deployment);
+    if (!runs.isEmpty()) {
+      rollout.move(deployment.withProblems(runs), DeploymentStage.ROLLING);
+      return;
+    }
     advanceTo(DeploymentProgressState.Phase.CLEARED);
     if (deployment.purges()) {
       ConsumerMoveAndRevokeWaits.unpurgeable(rollout.context).forEach(this::warn);

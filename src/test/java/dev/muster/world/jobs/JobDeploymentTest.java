@@ -1,5 +1,6 @@
 package dev.muster.world.jobs;
 
+import static dev.muster.model.jobs.JobRun.Outcome.FAILED;
 import static dev.muster.model.jobs.JobRun.Outcome.RUNNING;
 import static dev.muster.model.jobs.JobRun.Outcome.SUCCEEDED;
 import static dev.muster.model.jobs.JobRun.Outcome.UNKNOWN;
@@ -14,6 +15,7 @@ import dev.muster.model.state.DeploymentStage;
 import dev.muster.model.view.ModuleOperation;
 import dev.muster.support.Json;
 import dev.muster.world.World;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class JobDeploymentTest extends JobScenario {
@@ -120,6 +122,59 @@ class JobDeploymentTest extends JobScenario {
     assertThat(runs())
         .extracting(JobRun::node, JobRun::outcome)
         .containsExactly(tuple("a", SUCCEEDED), tuple("b", RUNNING));
+  }
+
+  @Test
+  void aMoveDoesNotWaitForARetryThatWaitsForIt() {
+    install(
+        "app",
+        module("every: 60s, retries: 5", "EXIT_AFTER: 4", "volumes: [data:/data]")
+            + "volumes: {data: }\n",
+        "a");
+    passTo(62);
+    passes(
+        world
+            .controller()
+            .backups()
+            .transfers()
+            .move(World.APP, new DataDocuments.MoveData(null, null, "b", ASKED)));
+    assertThat(runs())
+        .extracting(JobRun::outcome, JobRun::attempts)
+        .containsExactly(tuple(FAILED, 1));
+  }
+
+  @Test
+  void stopEndsTheRunOfAJobThatWasRenamed() {
+    install("app", module("every: 60s", "V: 1"), "a");
+    passTo(62);
+    install("app", module("every: 60s", "V: 1").replace("tick:", "tock:"), "a");
+    assertThat(docker.running()).contains("tick.1=1");
+    passes(operate("app", new ModuleOperation.Stop(List.of()), ASKED));
+    assertThat(docker.running()).isEmpty();
+  }
+
+  @Test
+  void aRunWaitsForAStoppedDependency() {
+    install("app", module("every: 60s", SUCCEEDS, "depends_on: [web]"), "a");
+    passes(operate("app", new ModuleOperation.Stop(List.of("web")), ASKED));
+    passTo(70);
+    assertThat(starts()).isEmpty();
+    passes(operate("app", new ModuleOperation.Start(List.of(), false), ASKED));
+    passTo(80);
+    assertThat(dueSeconds(SUCCEEDED)).containsExactly(60L);
+  }
+
+  @Test
+  void aPausedUpdatesScheduleIsNotInForce() {
+    install("app", module("every: 20s", SUCCEEDS), "a");
+    String bad =
+        module("every: 1h", SUCCEEDS)
+            .replace("V: w", "EXIT_AFTER: 0")
+            .replace("monitor: 1s", "failure_action: pause");
+    assertThat(world.verdict(submit("app", bad, ASKED)).state()).isEqualTo(DeploymentStage.PAUSED);
+    passTo(65);
+    assertThat(jobs().list(World.APP.org()).jobs().getFirst().schedule()).isEqualTo("every 20s");
+    assertThat(dueSeconds(SUCCEEDED)).contains(60L);
   }
 
   @Test

@@ -158,6 +158,39 @@ class JobRunTest extends JobScenario {
   }
 
   @Test
+  void aPauseAFailureAndTheRecordsOutliveAChangeToEachNodeAndADown() {
+    install("app", module("every: 20s", "EXIT_AFTER: 1"), "a", "b");
+    passTo(25);
+    jobs().pause(World.APP, "tick", new JobDocuments.PauseJob(true, false));
+    install("app", module("every: 20s, each_node: true", SUCCEEDS), "a", "b");
+    passes(operate("app", new ModuleOperation.Down(false), ASKED));
+    install("app", module("every: 20s, each_node: true", SUCCEEDS), "a", "b");
+    passTo(70);
+    assertThat(starts()).hasSize(1);
+    assertThat(outcomes()).startsWith("failed");
+    assertThat(world.conditions()).containsExactly("job.app.tick.failed");
+
+    jobs().pause(World.APP, "tick", new JobDocuments.PauseJob(false, false));
+    passTo(85);
+    assertThat(dueSeconds(SUCCEEDED)).containsExactly(80L, 80L);
+    assertThat(world.conditions()).isEmpty();
+  }
+
+  @Test
+  void aTextIsCronAndACountIsRefused() {
+    install(
+        "app",
+        module("", SUCCEEDS).replace("{schedule: {}}", "{schedule: '0 0 * * sun-sat'}"),
+        "a");
+    assertThat(jobs().list(World.APP.org()).jobs().getFirst().next())
+        .isEqualTo("1970-01-02T00:00:00Z");
+    assertThat(
+            refusal(() -> submit("app", module("every: 1m", SUCCEEDS, "scale: 0"), ASKED))
+                .message())
+        .contains("has no replicas");
+  }
+
+  @Test
   void aRunWhoseContainerWasPrunedWhileTheEngineWasAwayIsNotRepeated() {
     install("app", module("every: 60s", "V: 1"), "a");
     passTo(62);
@@ -179,7 +212,8 @@ class JobRunTest extends JobScenario {
           cron: "0 0 * * * *"                         | cron     | five fields
           cron: "0 0 31 4 *"                          | cron     | never falls due
           cron: "@daily", timezone: Europe/Pariss     | timezone | not a time zone
-          every: 0s                                   | every    | out of range
+          cron: "0 0 */2 * 1"                         | cron     | crons disagree
+          every: 0s                                    | every    | out of range
           every: 1m, timeout: 0s                      | timeout  | out of range
           timeout: 1m                                 | schedule | either cron or every
           """)

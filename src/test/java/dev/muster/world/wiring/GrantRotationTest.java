@@ -2,6 +2,7 @@ package dev.muster.world.wiring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.muster.model.NameValidator;
 import dev.muster.model.Problem;
 import dev.muster.model.state.DeploymentStage;
 import dev.muster.model.view.ChangeResult;
@@ -79,5 +80,26 @@ class GrantRotationTest extends GrantScenario {
     assertThat(world.verdict(operate("app", new ModuleOperation.Down(true), ASKED)).warnings())
         .extracting(Problem::code)
         .containsExactly("grant-not-purged");
+  }
+
+  @Test
+  void aScheduledJobsRunKeepsItsLoginToItsEnd() {
+    install(
+        "cron",
+        "x-muster: {requires: {sql: }}\n"
+            + web(
+                "V: '${SQL_URL}', EXIT_AFTER: 30, EXIT_CODE: 0",
+                "x-muster: {schedule: {every: 60s}}"),
+        "core");
+    world.passUntil(() ->
+        world.controller().jobs().list(NameValidator.DEFAULT_ORG).jobs().getFirst().running() > 0);
+    List<String> old = logins.keySet().stream().filter(login -> login.contains(" cron_")).toList();
+
+    ChangeResult rotation = operate("cron", new ModuleOperation.RotateGrant("sql"), ASKED);
+    world.pass(seconds(20));
+    assertThat(logins.keySet()).containsAll(old);
+
+    passes(rotation);
+    assertThat(logins.keySet()).doesNotContainAnyElementsOf(old);
   }
 }

@@ -121,6 +121,9 @@ record StreamRoutes(ReplicaStreams replicaStreams, JobAdmin jobs, MeshAdminServi
   private List<StreamEnd> logs(WsContext context, Bytes request) {
     ModuleId module = ownModule(context);
     LogsRequest logs = JsonHttp.parse(request.toArray(), LogsRequest.class);
+    if (!logs.query().follow()) {
+      jobs.requireLogs(module, logs.services());
+    }
     return replicaStreams.logs(module, logs.services(), logs.node(), logs.query());
   }
 
