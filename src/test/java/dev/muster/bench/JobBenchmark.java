@@ -18,7 +18,8 @@ import java.util.stream.IntStream;
 
 /** Measures what 1,000 schedules cost a node at rest, and how late runs start beside them. */
 public final class JobBenchmark {
-  private static final int SCHEDULES = 1_000;
+  private static final int MODULES = 10;
+  private static final int JOBS_EACH = 100;
   private static final int RUNS = 15;
   private static final Duration SETTLE = Duration.ofSeconds(20);
   private static final Duration REST = Duration.ofSeconds(40);
@@ -46,9 +47,11 @@ public final class JobBenchmark {
       List<Gauge> both =
           List.of(new Gauge(node.daemon().handle()), new Gauge(fleet.core().daemon().handle()));
       Sheet sheet = new Sheet("What", "Figure");
-      for (int count : List.of(1, SCHEDULES)) {
-        sheet.row(
-            "`up` of " + count, Samples.of(1, () -> muster.up("yearly", yearly(count)).expect(0)));
+      muster.up("yearly", yearly(1)).expect(0);
+      for (int modules : List.of(0, MODULES)) {
+        IntStream.range(0, modules)
+            .forEach(module -> muster.up("yearly" + module, yearly(JOBS_EACH)).expect(0));
+        sheet.row("Schedules", 1 + modules * JOBS_EACH);
         Thread.sleep(SETTLE);
         sheet.row(
             "The engine at rest", Sheet.percent(Gauge.percentOfACore(both.subList(0, 1), REST)));

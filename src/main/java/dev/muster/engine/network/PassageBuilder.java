@@ -78,6 +78,8 @@ final class PassageBuilder {
   private List<Passage> from(LocalModule module, ServiceAddresses addresses, NamePorts names) {
     List<Passage> passages = new ArrayList<>();
     ModuleServices services = new ModuleServices(module, spread.of(module));
+    // Most services see the same names, and working those out for each would be quadratic.
+    Map<List<Object>, Integer> servers = new HashMap<>();
     for (ContainerNetworks.Bridge bridge : module.namedBridges()) {
       Subnet subnet = Subnet.of(bridge.subnet());
       String from = "iifname " + Nft.quoted(bridge.device()) + " ";
@@ -107,11 +109,15 @@ final class PassageBuilder {
                       local.filter(ServiceTargets::starting).isPresent()));
               if (local.isPresent()) {
                 String resolver = addresses.resolver(subnet, service.service());
-                passages.add(
-                    toNames(
-                        from + Passage.toPort(resolver, DNS),
-                        resolver,
-                        names.of(NameView.of(services, local.get().names(), addresses))));
+                ServiceNames asker = local.get().names();
+                List<Object> sight =
+                    List.of(asker.names().keySet(), asker.links(), asker.forwards());
+                Integer port = servers.get(sight);
+                if (port == null) {
+                  port = names.of(NameView.of(services, asker, addresses));
+                  servers.put(sight, port);
+                }
+                passages.add(toNames(from + Passage.toPort(resolver, DNS), resolver, port));
               }
             });
       }
