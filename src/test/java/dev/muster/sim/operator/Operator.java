@@ -160,8 +160,9 @@ public final class Operator {
       }
       case CA1, CA2, PROXY -> terminal.choose(choice(), consent);
       case DB, CACHE, APP -> {
-        switch (dice.between(1, 6)) {
+        switch (dice.between(1, 7)) {
           case 1 -> terminal.operate(Kind.APP, new ModuleOperation.RotateGrant("sql"), consent);
+          case 7 -> terminal.operate(Kind.APP, new ModuleOperation.Down(true), consent);
           case 2 -> terminal.rollBackPassword(consent);
           default -> terminal.setPassword("password" + ++values, consent);
         }

@@ -137,7 +137,7 @@ class OrgLimitsTest extends OrgScenario {
                 .map(type -> type.getSimpleName() + " " + type.getRecordComponents().length)
                 .collect(Collectors.joining(", ")))
         .isEqualTo(
-            "ModuleSpec 5, ServiceSpec 10, ReplicaSpec 18, ContainerOptions 18, Privileges 8, Namespaces"
+            "ModuleSpec 5, ServiceSpec 11, ReplicaSpec 18, ContainerOptions 18, Privileges 8, Namespaces"
                 + " 6, HostnameAndDnsOptions 11, ContainerResourceLimits 18, Devices 3, Hook 5, Bind 12, Volume 6, NetworkAttachment"
                 + " 9, Build 18, VolumeSpec 5, NetworkSpec 12");
     assertThat(Mount.class.getPermittedSubclasses()).hasSize(3);
