@@ -2,12 +2,14 @@ package dev.muster.daemon.process;
 
 import dev.muster.home.Home;
 import dev.muster.home.LogFormat;
+import dev.muster.model.ProblemException;
 import java.io.IOException;
 import java.util.logging.ConsoleHandler;
 import java.util.logging.FileHandler;
 import java.util.logging.Handler;
 import java.util.logging.Level;
 import java.util.logging.LogManager;
+import java.util.logging.LogRecord;
 import java.util.logging.SimpleFormatter;
 
 /** Sends the process's own log to standard error, or to a file of bounded size. */
@@ -41,9 +43,19 @@ public final class LogSetup {
         LogFormat.of(home, System.getenv()) == LogFormat.JSON
             ? new JsonLogFormatter()
             : new SimpleFormatter());
+    handler.setFilter(LogSetup::withoutExpectedTrace);
     java.util.logging.Logger root = java.util.logging.Logger.getLogger("");
     root.addHandler(handler);
     root.setLevel(Level.WARNING);
     OWN.setLevel(Level.INFO);
+  }
+
+  /** A stack trace is for a broken invariant. An expected error says all in its message. */
+  static boolean withoutExpectedTrace(LogRecord entry) {
+    if (entry.getThrown() instanceof ProblemException expected) {
+      entry.setMessage(entry.getMessage() + ": " + expected.getMessage());
+      entry.setThrown(null);
+    }
+    return true;
   }
 }
