@@ -71,7 +71,7 @@ final class Simulation {
             new NoStartOnOtherData(rig, site),
             new StrangersAreLeftAlone(site),
             new PlansOnlyAdvance(rig),
-            new NewsOnlyAdvance(),
+            new NewsOnlyAdvance(rig),
             new RestoreTakesNothingBack(rig),
             new StatefulStaysPut(rig),
             new OneCopyTakesWrites(rig, site),

@@ -196,7 +196,8 @@ public final class JobRunner {
 
   /** Removes what is left of a run once its record is safe. */
   private void tidy(ReplicaInstance instance, @Nullable ScheduledJob job, JobView view) {
-    if (removals.containsKey(instance.id())
+    if ((job == null && view.order() == null)
+        || removals.containsKey(instance.id())
         || (job != null
             && job.plans().anyMatch(plan -> plan.revision().equals(instance.revision())))) {
       return;

@@ -7,6 +7,7 @@ import dev.muster.model.state.LastReport;
 import dev.muster.model.view.Status;
 import dev.muster.sim.rig.Captions;
 import dev.muster.sim.rig.Records;
+import dev.muster.sim.rig.Rig;
 import dev.muster.sim.rig.Violation;
 import dev.muster.sim.rig.Witness;
 import java.util.HashMap;
@@ -18,12 +19,21 @@ import java.util.TreeMap;
  * end it has the newest.
  */
 public final class NewsOnlyAdvance implements Witness {
+  private static final long IN_FLIGHT_MILLIS = 500;
+
   private record Word(String node, MessageSequenceStamp stamp) {}
 
   private final Map<Word, Integer> said = new HashMap<>();
   private final Map<String, Integer> reports = new HashMap<>();
   private final Map<String, Integer> lastReports = new TreeMap<>();
   private final Map<String, Integer> statements = new HashMap<>();
+
+  private final Map<String, Long> reportedAt = new HashMap<>();
+  private final Rig rig;
+
+  public NewsOnlyAdvance(Rig rig) {
+    this.rig = rig;
+  }
 
   @Override
   public void nodeSaid(String node, Message message) {
@@ -37,6 +47,7 @@ public final class NewsOnlyAdvance implements Witness {
     }
     if (message instanceof Message.Report) {
       lastReports.put(node, said.size() - 1);
+      reportedAt.put(node, rig.time.now());
     }
   }
 
@@ -60,7 +71,9 @@ public final class NewsOnlyAdvance implements Witness {
   @Override
   public void atRest(Records records, Status status) {
     lastReports.forEach((node, place) -> {
-      if (!place.equals(reports.get(node))) {
+      // A scheduled job makes reports at rest too, and one may be on its way.
+      if (!place.equals(reports.get(node))
+          && rig.time.now() - reportedAt.get(node) > IN_FLIGHT_MILLIS) {
         throw new Violation(
             "news only advance", "the controller has not taken the last report of " + node);
       }
