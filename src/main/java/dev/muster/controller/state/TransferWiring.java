@@ -95,10 +95,12 @@ final class TransferWiring {
                                         .map(number ->
                                             new SecretVersionRef(number, id, current.external())));
                         holders.removeIf(holder -> holder.site().equals(site));
+                        // Unless a hook has run on it, the data may have another value than its
+                        // snapshot says.
                         if (old.isEmpty()
-                            || (!old.get().equals(current)
-                                && requireNonNull(spec.services().get(service)).shape().container()
-                                    == null)) {
+                            || old.get().equals(current)
+                            || requireNonNull(spec.services().get(service)).shape().container()
+                                == null) {
                           holders.add(new Secret.Holder(site, old.orElse(current), false, true));
                         } else if (!current.equals(secret.current())) {
                           holders.add(new Secret.Holder(site, current, true, true));
