@@ -120,6 +120,14 @@ public final class DockerHost implements AutoCloseable {
     return run(Commands.join(List.of("docker"), arguments).toArray(String[]::new));
   }
 
+  /** Starts the {@code docker} client, whose output goes to {@code log}. The caller stops it. */
+  public Process startClient(Path log, String... arguments) {
+    List<String> command = new ArrayList<>(Commands.join(prefix(), "env"));
+    environment().forEach((name, value) -> command.add(name + "=" + value));
+    command.add("docker");
+    return Commands.start(Commands.join(command, arguments), log);
+  }
+
   /** The body of a successful answer to a GET from this host; else empty. */
   public Optional<String> get(String url) {
     return host.get(url);

@@ -3,6 +3,7 @@ package dev.muster.system.machine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.muster.system.Muster;
+import dev.muster.testbed.Commands;
 import dev.muster.testbed.DockerHost;
 import dev.muster.testbed.DockerRelease;
 import dev.muster.testbed.TestImages;
@@ -68,7 +69,20 @@ class LostDataIT {
                 }
               },
               Thread::startVirtualThread);
-      String before = Instant.now().toString();
+      // Docker keeps only its last 256 events, and each prune adds one.
+      Path log = muster.home().resolveSibling("docker-events");
+      Process events =
+          engine.startClient(
+              log,
+              "events",
+              "--since",
+              Instant.now().toString(),
+              "--filter",
+              "type=container",
+              "--filter",
+              "label=dev.muster.kind=replica",
+              "--format",
+              "{{.Action}}");
       try {
         muster.up("shop", file(2)).expect(0);
         // The old service goes before the renamed one comes.
@@ -80,26 +94,12 @@ class LostDataIT {
       } finally {
         updating.set(false);
         pruning.join();
+        Commands.stop(events);
       }
 
       assertThat(read()).isEqualTo("precious");
       assertThat(engine.docker("ps", "--all", "--quiet").lines()).hasSize(1);
-      assertThat(
-              engine
-                  .docker(
-                      "events",
-                      "--since",
-                      before,
-                      "--until",
-                      "0s",
-                      "--filter",
-                      "type=container",
-                      "--filter",
-                      "label=dev.muster.kind=replica",
-                      "--format",
-                      "{{.Action}}")
-                  .lines()
-                  .filter(List.of("create", "die")::contains))
+      assertThat(Commands.read(log).lines().filter(List.of("create", "die")::contains).toList())
           .startsWith("create", "die");
     }
 
