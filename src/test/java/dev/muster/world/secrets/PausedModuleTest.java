@@ -2,12 +2,17 @@ package dev.muster.world.secrets;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.muster.model.ModuleId;
+import dev.muster.model.ProblemCode;
 import dev.muster.model.result.ChangeOutcome;
+import dev.muster.model.secrets.SecretChangeResult;
 import dev.muster.model.state.DeploymentStage;
 import dev.muster.model.view.DeploymentView;
 import dev.muster.model.view.ModuleOperation;
 import dev.muster.model.view.WiringViews;
 import dev.muster.world.World;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -102,5 +107,41 @@ class PausedModuleTest extends SecretScenario {
         .isEqualTo(DeploymentStage.DONE);
 
     assertThat(world.conditions()).isEmpty();
+  }
+
+  @Test
+  void aSecretThatAReplicaWithNoKnownRevisionCannotGetIsSaidSo() throws IOException {
+    String file =
+        """
+        services:
+          web:
+            image: web
+            environment: {%s}
+            secrets: [key]
+            deploy: {replicas: 2, update_config: {failure_action: pause}}
+        """
+            + external("");
+    Path home = world.root().resolve("a");
+    install("shop", file.formatted("V: 1"), "a");
+    replaceWithCopy(home, world.root().resolve("snapshot"));
+    install("shop", file.formatted("V: 2"));
+    world.verdict(submit("shop", file.formatted("V: 3, EXIT_AFTER: 2")));
+    replaceWithCopy(world.root().resolve("snapshot"), home);
+    world.node("a").startEngine();
+    world.pass(seconds(20));
+
+    SecretChangeResult result = set("new");
+
+    assertThat(result.outcome()).isEqualTo(ChangeOutcome.PAUSED);
+    assertThat(
+            world
+                .controller()
+                .deployments()
+                .history(new ModuleId(ORG, "shop"))
+                .deployments()
+                .getFirst()
+                .problems())
+        .anyMatch(problem ->
+            problem.is(ProblemCode.SECRET_NOT_DELIVERED) && problem.message().contains("web.2"));
   }
 }
