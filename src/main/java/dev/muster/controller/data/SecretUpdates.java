@@ -1,5 +1,6 @@
 package dev.muster.controller.data;
 
+import dev.muster.model.ProblemException;
 import dev.muster.model.data.DataJob;
 import dev.muster.model.plan.ModuleWorkload;
 import dev.muster.model.plan.SecretValue;
@@ -13,6 +14,8 @@ import java.util.SortedMap;
 
 /** Finds the {@code rotate} hooks that restored data needs, since it has older passwords. */
 final class SecretUpdates {
+  private static final int MOST_CANDIDATES = 8;
+
   private SecretUpdates() {}
 
   /**
@@ -32,20 +35,33 @@ final class SecretUpdates {
                           .orElse(null);
                   String id = had.get(key);
                   if (hook != null && id != null && !id.equals(current.id())) {
-                    tx.secrets()
-                        .withId(id)
-                        .ifPresent(number ->
-                            updates.add(
-                                new DataJob.SecretUpdate(
-                                    service,
-                                    key,
-                                    new SecretValue(
-                                        number,
-                                        id,
-                                        tx.secrets().value(new SecretVersionRef(number, id, null))),
-                                    hook)));
+                    List<SecretValue> old = candidates(tx, id);
+                    if (!old.isEmpty()) {
+                      updates.add(new DataJob.SecretUpdate(service, key, old, hook));
+                    }
                   }
                 }));
     return updates;
+  }
+
+  /**
+   * A snapshot names the version that the replica was started with. During a rotation, or while a
+   * hook is postponed, its data has another.
+   */
+  private static List<SecretValue> candidates(Tx tx, String named) {
+    return tx.secrets().around(named, MOST_CANDIDATES).stream()
+        .filter(version -> version.id().equals(named) || isReadable(tx, version))
+        .map(
+            version -> new SecretValue(version.number(), version.id(), tx.secrets().value(version)))
+        .toList();
+  }
+
+  private static boolean isReadable(Tx tx, SecretVersionRef version) {
+    try {
+      tx.secrets().value(version);
+      return true;
+    } catch (ProblemException e) {
+      return false;
+    }
   }
 }

@@ -102,9 +102,14 @@ final class ScratchReplica implements AutoCloseable {
       Bytes value = requireNonNull(current.secrets().get(update.secret())).value();
       ReplicaCommand hook = command("rotate", update.command());
       // A dump may or may not hold the password, and a repeated job may have changed it already.
-      ReplicaCommand fromOld = hook.rotating(update.old().value(), value);
-      if (!soon(() -> fromOld.succeeds() || hook.rotating(value, value).succeeds())) {
-        fromOld.run();
+      List<ReplicaCommand> tries =
+          update.old().stream().map(old -> hook.rotating(old.value(), value)).toList();
+      if (!soon(
+          () ->
+              tries.getFirst().succeeds()
+                  || hook.rotating(value, value).succeeds()
+                  || tries.stream().skip(1).anyMatch(ReplicaCommand::succeeds))) {
+        tries.getFirst().run();
       }
     }
     if (!commands.check().isEmpty()) {
@@ -144,7 +149,7 @@ final class ScratchReplica implements AutoCloseable {
     removeAll(locator, owner);
     SortedMap<String, SecretValue> secrets = new TreeMap<>(current.secrets());
     if (withOldSecrets) {
-      updates.forEach(update -> secrets.put(update.secret(), update.old()));
+      updates.forEach(update -> secrets.put(update.secret(), update.old().getFirst()));
     }
     plan = current.withSecrets(secrets);
     docker.start(new ReplicaStartRequest(owner, plan, plan.slots().getFirst(), new TreeMap<>()));

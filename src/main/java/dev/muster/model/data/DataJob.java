@@ -35,9 +35,13 @@ public record DataJob(String id, ResourceOwner owner, Work work) {
   /** A snapshot, with its repository. */
   public record Stored(RepositoryAccess repository, Snapshot snapshot) {}
 
-  /** A {@code rotate} hook that takes restored data from an older value to the current one. */
+  /**
+   * A {@code rotate} hook that takes restored data from an older value to the current one.
+   *
+   * @param old the values that the data may have, likeliest first
+   */
   public record SecretUpdate(
-      String service, String secret, SecretValue old, List<String> command) {}
+      String service, String secret, List<SecretValue> old, List<String> command) {}
 
   /**
    * The data that a node is to get. It has one of the three sources.

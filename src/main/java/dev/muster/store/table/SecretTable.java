@@ -1,6 +1,8 @@
 package dev.muster.store.table;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.SECRET_MISSING;
+import static dev.muster.model.ProblemCode.UNREADABLE_STATE;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.muster.model.Bytes;
@@ -113,6 +115,19 @@ public final class SecretTable {
   public Optional<Integer> withId(String version) {
     return sql.first(
         row -> row.getInt(1), "SELECT number FROM secret_versions WHERE id = ?", version);
+  }
+
+  /** The version of this id, then those of the same secret that are nearest to it. */
+  public List<SecretVersionRef> around(String version, int most) {
+    return sql.list(
+        row -> new SecretVersionRef(row.getInt(1), row.getString(2), null),
+        """
+        SELECT other.number, other.id FROM secret_versions named JOIN secret_versions other
+          ON other.org = named.org AND other.module = named.module AND other.name = named.name
+        WHERE named.id = ? ORDER BY abs(other.number - named.number), other.number LIMIT ?
+        """,
+        version,
+        most);
   }
 
   public Optional<SecretVersionRef> newest(SecretId id) {

@@ -79,7 +79,7 @@ public final class FilesAreCurrent implements Witness {
     if (module == null
         || !module.isIdle()
         || module.installation().hold() != null
-        || records.hasCondition(MODULE, ".restored")) {
+        || records.hasCondition(MODULE, ".restored", ".damaged")) {
       return;
     }
     for (Assignment assignment : module.running()) {

@@ -34,7 +34,7 @@ final class Copies extends FakeDataTools {
     Databases.Database database = rest == null ? null : ((Databases.Database) rest).copy();
     for (DataJob.SecretUpdate update :
         database == null ? List.<DataJob.SecretUpdate>of() : copy.updates()) {
-      if (update.old().value().text().equals(database.password)) {
+      if (update.old().stream().anyMatch(old -> old.value().text().equals(database.password))) {
         database.password =
             copy.draft()
                 .services()
