@@ -66,6 +66,7 @@ public final class CommandTable {
     all.put("history", ModuleListCommands.History::new);
     all.put("rollback", RecoveryCommands.Rollback::new);
     all.put("resume", RecoveryCommands.Resume::new);
+    all.put("promote", RecoveryCommands.Promote::new);
     all.put("cancel", RecoveryCommands.Cancel::new);
     all.put("config", ConfigCommand::new);
     all.put(

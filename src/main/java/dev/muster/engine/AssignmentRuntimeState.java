@@ -126,7 +126,8 @@ final class AssignmentRuntimeState {
             new TreeMap<>(),
             new TreeSet<>(),
             new TreeMap<>(),
-            busyJobs);
+            busyJobs,
+            new TreeMap<>());
     for (ReplicaInstance instance : snapshot.of(owner())) {
       ReplicaKey key = ReplicaKey.of(instance);
       ReplicaRuntime runtime = runtimes.of(instance.runtime());

@@ -25,6 +25,7 @@ import dev.muster.engine.supplies.WorkloadPreparer;
 import dev.muster.engine.tasks.AppliedValueStore;
 import dev.muster.engine.tasks.ModuleTaskRunner;
 import dev.muster.engine.tasks.ProviderApplyAndQueryRunner;
+import dev.muster.engine.traffic.TrafficMeter;
 import dev.muster.link.Message;
 import dev.muster.link.RequestReplyCalls;
 import dev.muster.link.Uplink;
@@ -43,6 +44,7 @@ import dev.muster.model.report.TaskResult;
 import dev.muster.model.spec.RuntimeKind;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -77,6 +79,8 @@ public final class Engine {
   private final ProviderApplyAndQueryRunner commands;
   private final FrontedPortManager ports;
   private final NodeReporter reporter;
+  private final TrafficMeter.Tools meterTools;
+  private final Map<ResourceOwner, TrafficMeter> meters = new HashMap<>();
   private final DataLossGuard data;
   private final DataLossPoller dataPoller;
   private final DataJobRunner dataJobs;
@@ -186,6 +190,7 @@ public final class Engine {
                 tasks,
                 this::forgetRemoved));
     reporter = new NodeReporter(link, ledger.run());
+    meterTools = new TrafficMeter.Tools(runtimes.front(), disk, link, executor, wake);
   }
 
   /** Takes a message from the link. It never blocks. */
@@ -290,7 +295,11 @@ public final class Engine {
   }
 
   private long maintain(AssignmentRuntimeState assignment, ReconcileResult decision, long now) {
-    long due = decision.wakeAt();
+    long due =
+        Math.min(
+            decision.wakeAt(),
+            meterOf(assignment.owner(), now)
+                .step(assignment.orders().current(), decision.doors(), now));
 
     if (decision.health().unknown() == null) {
       due =
@@ -298,6 +307,10 @@ public final class Engine {
               due, dataPoller.step(assignment.orders().current(), decision.memory().data(), now));
     }
     return Math.min(due, ports.keep(assignment.owner(), decision.doors(), decision.ingress(), now));
+  }
+
+  private TrafficMeter meterOf(ResourceOwner owner, long now) {
+    return meters.computeIfAbsent(owner, _ -> new TrafficMeter(owner, meterTools, now));
   }
 
   private void answer(Message.Poll poll) {
@@ -326,7 +339,9 @@ public final class Engine {
       assignment.track(actions.start(new Action.ListData(owner, assignment.memory().runtimes())));
     }
     ObservedState observed =
-        assignment.observe(snapshot, runtimes, scheduled.busy(owner, snapshot));
+        assignment
+            .observe(snapshot, runtimes, scheduled.busy(owner, snapshot))
+            .withErrors(meterOf(owner, now).failures(assignment.orders().current(), now));
     AssignmentPortsState traffic =
         ports.traffic(
             owner,
@@ -355,6 +370,7 @@ public final class Engine {
           && runtimes.front().listeners(owner).isEmpty()
           && runtimes.firewall().kept(owner).isEmpty()) {
         ports.forget(owner);
+        meters.remove(owner);
         written.forget(owner);
         assignments.forget(owner);
         data.untrack(owner);

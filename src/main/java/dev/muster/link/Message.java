@@ -7,6 +7,7 @@ import dev.muster.model.plan.PlanPosition;
 import dev.muster.model.report.HealthStatement;
 import dev.muster.model.report.MessageSequenceStamp;
 import dev.muster.model.report.NodeReport;
+import dev.muster.model.traffic.AssignmentTraffic;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -75,6 +76,9 @@ public sealed interface Message {
 
   /** Up, when health alone changes, and again while it is bad. */
   record Stated(HealthStatement statement) implements Message {}
+
+  /** Up, when the counts of an assignment's requests have changed. */
+  record Traffic(AssignmentTraffic traffic) implements Message {}
 
   /** Up, regularly: shows that the node is alive, and lets the controller detect lost reports. */
   record Heartbeat(MessageSequenceStamp lastReport, MessageSequenceStamp lastStatement)

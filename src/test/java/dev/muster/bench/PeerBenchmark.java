@@ -44,7 +44,7 @@ public final class PeerBenchmark {
         }
       }
       if (parts.contains("crashes")) {
-        System.out.printf("%n%s", LateCrashes.run(engine, peers));
+        System.out.printf("%n%s", BadReleases.run(engine, peers));
       }
       if (parts.contains("updates")) {
         System.out.printf("%n%s", UpdatesUnderLoad.run(engine, peers));

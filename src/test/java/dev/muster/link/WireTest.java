@@ -33,10 +33,17 @@ import dev.muster.model.report.ReplicaHealth;
 import dev.muster.model.report.TaskResult;
 import dev.muster.model.restore.NodeInventory;
 import dev.muster.model.secrets.SecretId;
+import dev.muster.model.spec.ErrorLimits;
+import dev.muster.model.traffic.AssignmentTraffic;
+import dev.muster.model.traffic.RequestCounts;
+import dev.muster.model.traffic.RevisionTraffic;
+import dev.muster.model.traffic.ServiceTraffic;
+import dev.muster.model.traffic.TrafficWindow;
 import dev.muster.support.Golden;
 import dev.muster.support.Json;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -154,6 +161,23 @@ class WireTest {
         new Message.Heartbeat(STAMP, STAMP),
         new Message.Prefetch(Bytes.of("sealed")),
         new Message.RunsStored(List.of("receipt")),
+        new Message.Traffic(
+            new AssignmentTraffic(
+                OWNER,
+                2,
+                1_000,
+                List.of(
+                    new ServiceTraffic(
+                        "web",
+                        ServiceTraffic.Change.REVISED,
+                        ErrorLimits.DEFAULT,
+                        true,
+                        Collections.nCopies(
+                            3, new TrafficWindow(new RequestCounts(10, 1, 70), RequestCounts.NONE)),
+                        RequestCounts.NONE,
+                        5,
+                        TrafficWindow.NONE,
+                        List.of(new RevisionTraffic("web", "abc", 10, 1, Duration.ofMillis(7))))))),
         new Message.Frame(
             "stream", 5, 2, new StreamPart(StreamPart.Lane.OUT, Bytes.of("hi")), false));
   }

@@ -193,6 +193,8 @@ public final class World implements AutoCloseable {
         false,
         false,
         null,
+        null,
+        false,
         consent);
   }
 
@@ -243,6 +245,14 @@ public final class World implements AutoCloseable {
   public void pass(Duration time) {
     long end = millis + time.toMillis();
     passUntil(() -> millis >= end);
+  }
+
+  /** Unlike {@link #pass}, it does not run on to the next tick. */
+  public void passExactly(Duration time) {
+    long end = millis + time.toMillis();
+    for (long due = settle(); millis < end; due = settle()) {
+      millis = Math.clamp(due, millis + 1, Math.min(end, millis + LONGEST_TICK_MILLIS));
+    }
   }
 
   public void passUntil(BooleanSupplier condition) {

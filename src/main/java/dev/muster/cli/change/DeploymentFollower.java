@@ -1,6 +1,8 @@
 package dev.muster.cli.change;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.CANARY_RUNNING;
+import static dev.muster.model.ProblemCode.TIMEOUT;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.muster.api.ApiPaths;
@@ -41,7 +43,7 @@ public final class DeploymentFollower {
 
   private final Session session;
   private final Duration timeout;
-  private final long deadline;
+  private volatile long deadline;
 
   public DeploymentFollower(Session session, Duration timeout) {
     this.session = session;
@@ -69,6 +71,12 @@ public final class DeploymentFollower {
       DeploymentView view = fetch(path);
       progress.show(view);
       while (view.outcome() == null && !isLate()) {
+        // A canary's steps take the time that the file gives them.
+        if (timeout.equals(DEFAULT_TIMEOUT)
+            && !view.problems().isEmpty()
+            && view.problems().stream().allMatch(wait -> wait.is(CANARY_RUNNING))) {
+          deadline = System.nanoTime() + timeout.toNanos();
+        }
         String next = path + "?cursor=" + view.cursor();
         Sleep.pause(
             POLL_PAUSE.plusMillis(Math.min(view.progress().size(), MOST_EXTRA_PAUSE_MILLIS)));

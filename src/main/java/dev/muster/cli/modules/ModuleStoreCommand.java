@@ -37,6 +37,8 @@ public final class ModuleStoreCommand extends ChangeCommand {
                 true,
                 false,
                 null,
+                null,
+                false,
                 consent(given)));
   }
 

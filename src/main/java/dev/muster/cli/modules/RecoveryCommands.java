@@ -15,7 +15,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** The commands that roll back, resume or cancel a deployment. */
+/** The commands that roll back, resume, promote or cancel a deployment. */
 public abstract class RecoveryCommands extends ChangeCommand {
   @Parameters(paramLabel = "MODULE")
   String module = "";
@@ -60,6 +60,23 @@ public abstract class RecoveryCommands extends ChangeCommand {
     @Override
     protected ChangeResult request() {
       return operate(module, new ModuleOperation.Resume(), consent(given));
+    }
+
+    @Override
+    protected String done() {
+      return "is up";
+    }
+  }
+
+  @Command(description = "Give a canary all requests, and finish its deployment.")
+  public static final class Promote extends RecoveryCommands {
+    public Promote(Session session) {
+      super(session);
+    }
+
+    @Override
+    protected ChangeResult request() {
+      return operate(module, new ModuleOperation.Promote());
     }
 
     @Override

@@ -46,6 +46,15 @@ public final class UpCommand extends ChangeCommand {
       description = "Take over this Compose project, with its volumes in place.")
   @Nullable String adopt;
 
+  @Option(
+      names = "--canary",
+      paramLabel = "PERCENT",
+      description = "Try the new revision on this share of the requests first.")
+  @Nullable Integer canary;
+
+  @Option(names = "--no-canary", description = "Skip the canaries that the file asks for.")
+  boolean noCanary;
+
   @Mixin ConsentOptions given = new ConsentOptions();
 
   public UpCommand(Session session) {
@@ -81,6 +90,8 @@ public final class UpCommand extends ChangeCommand {
                 false,
                 converge,
                 adopt,
+                canary,
+                noCanary,
                 consent(given)));
   }
 

@@ -1,10 +1,14 @@
 package dev.muster.cli.output;
 
+import static dev.muster.model.ProblemCode.CANARY_RUNNING;
+import static dev.muster.model.ProblemCode.CANARY_WAITING;
+
 import dev.muster.cli.output.TextPrinter.Span;
 import dev.muster.cli.output.TextPrinter.Tone;
 import dev.muster.model.Problem;
 import dev.muster.model.Words;
 import dev.muster.model.state.DeploymentStage;
+import dev.muster.model.traffic.RevisionTraffic;
 import dev.muster.model.view.DeploymentView;
 import dev.muster.model.view.ServiceProgress;
 import java.time.Duration;
@@ -27,6 +31,7 @@ public final class ProgressText {
   private final Map<String, String> printed = new HashMap<>();
   private final Set<Problem> warned = new HashSet<>();
   private List<ServiceProgress> rows = List.of();
+  private List<RevisionTraffic> traffic = List.of();
   private @Nullable DeploymentStage stage;
   private long shownAt;
 
@@ -38,15 +43,17 @@ public final class ProgressText {
 
   public void show(DeploymentView view) {
     ProblemText.warnings(screen, view.warnings().stream().filter(warned::add).toList());
+    boolean printsTraffic = view.outcome() != null;
     if (view.state() != stage) {
       stage = view.state();
       announce(view);
     }
     if (view.state().compareTo(DeploymentStage.ROLLING) <= 0) {
-      view.problems().stream()
-          .filter(warned::add)
-          .forEach(wait -> screen.line("Waiting: " + wait.message() + "."));
+      List<Problem> waits = view.problems().stream().filter(warned::add).toList();
+      printsTraffic |= waits.stream().anyMatch(wait -> wait.is(CANARY_RUNNING, CANARY_WAITING));
+      waits.forEach(wait -> screen.line("Waiting: " + wait.message() + "."));
     }
+    traffic = view.traffic();
     if (view.outcome() != null && !view.outcome().isSuccess()) {
       return;
     }
@@ -58,6 +65,9 @@ public final class ProgressText {
       tick();
     } else {
       rows.forEach(this::printIfChanged);
+      if (printsTraffic) {
+        traffic.forEach(each -> screen.line(StatusText.traffic(each)));
+      }
     }
   }
 
@@ -83,7 +93,13 @@ public final class ProgressText {
     if (rows.size() > MOST_LIVE_ROWS) {
       table.add("and " + (rows.size() - MOST_LIVE_ROWS) + " more");
     }
-    screen.live(table.lines());
+    screen.live(
+        Stream.concat(
+                table.lines().stream(),
+                traffic.stream()
+                    .limit(MOST_LIVE_ROWS)
+                    .map(each -> List.of(StatusText.traffic(each))))
+            .toList());
   }
 
   private void announce(DeploymentView view) {

@@ -6,6 +6,7 @@ import dev.muster.cli.output.TextPrinter.Span;
 import dev.muster.cli.output.TextPrinter.Tone;
 import dev.muster.model.Words;
 import dev.muster.model.state.Condition;
+import dev.muster.model.traffic.RevisionTraffic;
 import dev.muster.model.view.AssignmentView;
 import dev.muster.model.view.ControllerView;
 import dev.muster.model.view.NodeView;
@@ -82,6 +83,13 @@ public final class StatusText {
         .sorted(Comparator.comparing(each -> each.getValue().service()))
         .forEach(each -> add(table, each.getKey(), each.getValue()));
     table.print(screen);
+    RevisionTraffic.summed(assignments.stream().flatMap(each -> each.traffic().stream()))
+        .forEach(each -> screen.line(traffic(each)));
+  }
+
+  static Span traffic(RevisionTraffic traffic) {
+    return new Span(
+        Tone.FAINT, "  " + traffic.service() + " " + traffic.revision() + ": " + traffic.summary());
   }
 
   private static List<Span> wiring(AssignmentView assignment) {

@@ -93,7 +93,10 @@ final class ReplicaPolicyConverter {
   static UpdatePolicy update(Mapping deploy, KeyReadingContext keyPath) {
     UpdatePolicy update = policy(deploy, "update_config", UpdatePolicy.DEFAULT, keyPath);
     UpdatePolicy rollback = policy(deploy, "rollback_config", update, keyPath);
-    return update.withRollback(rollback.equals(update) ? null : rollback);
+    return ReleasePolicyConverter.addTo(
+        update.withRollback(rollback.equals(update) ? null : rollback),
+        deploy.mapping("update_config"),
+        keyPath.child("update_config"));
   }
 
   private static UpdatePolicy policy(
@@ -112,6 +115,8 @@ final class ReplicaPolicyConverter {
             .orElse(usual.onFailure()),
         written(config, "max_failure_ratio", keyPath, ReplicaPolicyConverter::ratio)
             .orElse(usual.maxFailureRatio()),
+        null,
+        null,
         null,
         null);
   }

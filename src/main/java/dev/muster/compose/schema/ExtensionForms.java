@@ -1,7 +1,9 @@
 package dev.muster.compose.schema;
 
+import static dev.muster.compose.schema.CollectionForms.*;
 import static dev.muster.compose.schema.Form.Struct.struct;
 import static dev.muster.compose.schema.ScalarSchemas.COMMAND;
+import static dev.muster.compose.schema.ScalarSchemas.DECIMAL;
 import static dev.muster.compose.schema.ScalarSchemas.DURATION;
 import static dev.muster.compose.schema.ScalarSchemas.FIXED;
 import static dev.muster.compose.schema.ScalarSchemas.FLAG;
@@ -14,6 +16,7 @@ import static dev.muster.compose.schema.ScalarSchemas.oneOf;
 import dev.muster.compose.tree.Mapping;
 import dev.muster.compose.tree.YamlNode;
 import dev.muster.model.NameValidator;
+import dev.muster.model.spec.CanaryPolicy;
 import java.util.Collections;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -59,6 +62,25 @@ public final class ExtensionForms {
                     .with("restore", COMMAND)
                     .with("check", COMMAND)
                     .with("grants", FLAG)));
+    FORMS.put(
+        "services.deploy.update_config",
+        struct()
+            .with(
+                "canary",
+                struct()
+                    .with("steps", listOf(integer(0, CanaryPolicy.MOST_PERCENT).keepingZero()))
+                    .with("each", DURATION.keepingZero())
+                    .with("promote", oneOf("auto", "manual")))
+            .with(
+                "errors",
+                struct()
+                    .with("enabled", FLAG.keepingZero())
+                    .with("min_errors", integer(1, Integer.MAX_VALUE))
+                    .with("min_share factor", DECIMAL.keepingZero())
+                    .from((node, _) ->
+                        node instanceof Mapping
+                            ? node
+                            : Mapping.empty(node.origin()).with("enabled", node))));
     FORMS.put("services.healthcheck", struct().with("http", LOOSE).with("tcp", integer(1, 65_535)));
     FORMS.put(
         "services.secrets",

@@ -120,6 +120,10 @@ public final class ModuleChangeService {
       return finish(
           consent, tx -> submission(tx, StoredModuleFinder.load(tx, module), consent).cancel());
     }
+    if (operation instanceof ModuleOperation.Promote) {
+      return finish(
+          consent, tx -> submission(tx, StoredModuleFinder.load(tx, module), consent).promote());
+    }
     if (operation instanceof ModuleOperation.Down(boolean purge)
         && store.read(tx -> tx.restore().isWithheld(module) && isAbsent(tx, module))) {
       return finish(
@@ -160,6 +164,7 @@ public final class ModuleChangeService {
       case ModuleOperation.Stop _,
           ModuleOperation.Down _,
           ModuleOperation.Unassign _,
+          ModuleOperation.Promote _,
           ModuleOperation.Cancel _ ->
           finish(
               consent,

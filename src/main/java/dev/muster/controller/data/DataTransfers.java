@@ -176,6 +176,8 @@ public record DataTransfers(
               false,
               false,
               null,
+              null,
+              false,
               request.consent());
         });
     return changes.up(copy.org(), up);

@@ -9,6 +9,7 @@ import dev.muster.model.report.Health;
 import dev.muster.model.report.ReplicaUsage;
 import dev.muster.model.spec.CpuAndMemory;
 import dev.muster.model.state.Condition;
+import dev.muster.model.traffic.RevisionTraffic;
 import dev.muster.model.view.AssignmentView;
 import dev.muster.model.view.NodeView;
 import java.util.List;
@@ -97,6 +98,36 @@ final class FleetMetrics {
                   .filter(secret -> secret.running() != secret.current())
                   .count());
         }
+      }
+    }
+  }
+
+  static void traffic(PrometheusText page, List<AssignmentView> assignments) {
+    Family requests =
+        page.family(
+            "muster_revision_requests_total",
+            "The requests that HAProxy has sent to a revision, with each retry.");
+    Family errors =
+        page.family("muster_revision_errors_total", "Those that got a 5xx answer, or none.");
+    Family time =
+        page.family("muster_revision_mean_response_seconds", "Their mean time to an answer.");
+    for (AssignmentView each : assignments) {
+      for (RevisionTraffic traffic : each.traffic()) {
+        String labels =
+            labels(
+                "org",
+                each.org(),
+                "module",
+                each.module(),
+                "node",
+                each.node(),
+                "service",
+                traffic.service(),
+                "revision",
+                traffic.revision());
+        requests.set(labels, traffic.requests());
+        errors.set(labels, traffic.errors());
+        time.set(labels, traffic.meanTime().toMillis() / 1e3);
       }
     }
   }

@@ -74,6 +74,7 @@ public final class MetricsPage {
     FleetMetrics.nodes(page, statuses.getFirst().nodes());
     FleetMetrics.assignments(page, assignments);
     FleetMetrics.replicas(page, assignments);
+    FleetMetrics.traffic(page, assignments);
     FleetMetrics.usage(
         page, usage().stream().filter(each -> org == null || org.equals(each.org())).toList());
     return page.text();

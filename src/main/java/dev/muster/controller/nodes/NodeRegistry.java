@@ -38,6 +38,7 @@ public final class NodeRegistry implements ControlLoop {
   private final Downlink link;
   private final ChangeSignal signal;
   private final SortedMap<String, NodeState> nodes = new TreeMap<>();
+  private final TrafficReports traffic = new TrafficReports();
   private final Map<String, Long> silentSince = new ConcurrentHashMap<>();
 
   /** A cached snapshot of the nodes; null after a change. */
@@ -67,6 +68,10 @@ public final class NodeRegistry implements ControlLoop {
         .forEach(state -> nodes.put(state.name(), state));
     returning.addAll(nodes.keySet());
     lastReturn = now.millis();
+  }
+
+  public TrafficReports traffic() {
+    return traffic;
   }
 
   public synchronized NodeStatesSnapshot fleet() {

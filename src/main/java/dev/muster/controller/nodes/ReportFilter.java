@@ -4,6 +4,8 @@ import dev.muster.model.ResourceOwner;
 import dev.muster.model.report.HealthStatement;
 import dev.muster.model.report.NodeReport;
 import dev.muster.model.state.LastReport;
+import dev.muster.model.traffic.AssignmentTraffic;
+import dev.muster.model.traffic.TrafficWindow;
 import java.util.function.Predicate;
 
 /** Drops the parts of a report that its node may not send. */
@@ -12,6 +14,13 @@ final class ReportFilter {
 
   static boolean isUsable(HealthStatement statement) {
     return statement.contract() >= 1;
+  }
+
+  static boolean isUsable(String mesh, String node, AssignmentTraffic traffic) {
+    return traffic.owner().node().equals(node)
+        && traffic.owner().mesh().equals(mesh)
+        && traffic.services().stream()
+            .allMatch(each -> each.windows().size() == TrafficWindow.LENGTHS.size());
   }
 
   /** Keeps only what concerns the sender itself. */

@@ -7,6 +7,7 @@ import dev.muster.link.Message;
 import dev.muster.model.ClockReading;
 import dev.muster.model.Problem;
 import dev.muster.model.ProblemException;
+import dev.muster.model.traffic.AssignmentTraffic;
 import dev.muster.store.Store;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -72,7 +73,8 @@ public final class ReportListener implements ControlLoop {
     } else if (message instanceof Message.Frame frame) {
       calls.accept(node, frame);
     } else if (inbox.offer(new Received(node, message))
-        && !(message instanceof Message.Heartbeat && isClocked())) {
+        && !((message instanceof Message.Heartbeat || message instanceof Message.Traffic)
+            && isClocked())) {
       wake.run();
     }
   }
@@ -80,6 +82,7 @@ public final class ReportListener implements ControlLoop {
   @Override
   public long step(ClockReading now, List<Problem> troubles) {
     Collection<NodeInbox> all = drain(now);
+    registry.traffic().forgetOld(now.millis());
     all.stream()
         .filter(update -> !update.isEmpty())
         .gather(Gatherers.windowFixed(NODES_PER_COMMIT))
@@ -103,6 +106,10 @@ public final class ReportListener implements ControlLoop {
     for (Received received : batch) {
 
       try {
+        if (received.message() instanceof Message.Traffic(AssignmentTraffic traffic)) {
+          count(received.node(), traffic, now);
+          continue;
+        }
         registry
             .find(received.node())
             .map(node ->
@@ -116,6 +123,16 @@ public final class ReportListener implements ControlLoop {
         .filter(NodeInbox::isPresent)
         .forEach(update -> registry.heardFrom(update.node(), now));
     return byNode.values();
+  }
+
+  /** Only errors are worth a pass of the other loops. */
+  private void count(String node, AssignmentTraffic traffic, ClockReading now) {
+    if (ReportFilter.isUsable(store.mesh().id(), node, traffic)) {
+      registry.traffic().add(traffic, now.millis());
+      if (traffic.hasRecentErrors()) {
+        signal.changed();
+      }
+    }
   }
 
   private void keep(List<NodeInbox> some, Instant now) {

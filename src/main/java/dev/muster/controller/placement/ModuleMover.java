@@ -1,11 +1,15 @@
 package dev.muster.controller.placement;
 
+import static dev.muster.model.ProblemCode.MODULE_BUSY;
+import static dev.muster.model.ProblemCode.SUPERSEDED;
+
 import dev.muster.controller.rollout.ChangeSubmission;
 import dev.muster.controller.rollout.NodePreflightFindings;
 import dev.muster.controller.state.ModuleContextFactory;
 import dev.muster.controller.state.ModuleWriter;
 import dev.muster.controller.state.StoredModuleFinder;
 import dev.muster.model.ModuleId;
+import dev.muster.model.Problem;
 import dev.muster.model.ProblemException;
 import dev.muster.model.Words;
 import dev.muster.model.result.DryRunAndOverrides;
@@ -28,6 +32,7 @@ import dev.muster.store.Tx;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Checks one module within one transaction, and starts a move if one is due. */
 record ModuleMover(Tx tx, NodeStatesSnapshot fleet, Instant now) {
@@ -54,6 +59,7 @@ record ModuleMover(Tx tx, NodeStatesSnapshot fleet, Instant now) {
         new EvictionPlanner(
                 state, ModuleContextFactory.of(tx, state.installation(), fleet), lostNodes)
             .decide(backoff, pausing);
+    state = withoutBlockingCanary(state, relocation);
     if (relocation.moves()) {
       RequestedChange.Move move =
           new RequestedChange.Move(relocation.from(), relocation.to(), relocation.layout());
@@ -84,6 +90,24 @@ record ModuleMover(Tx tx, NodeStatesSnapshot fleet, Instant now) {
     boolean mayLinger = outline.isIdle() && !tx.assignments().haveAllPassed(installation);
     boolean mayBeLeaving = draining && (!outline.isIdle() || installation.hold() != null);
     return named && !mayLinger && !mayBeLeaving ? outline : tx.modules().load(installation);
+  }
+
+  /** A canary can wait for days, and replicas that have to leave a node cannot. */
+  private ModuleState withoutBlockingCanary(ModuleState state, MovePlan relocation) {
+    List<String> left =
+        relocation.stays().stream()
+            .filter(stay -> stay.why().is(MODULE_BUSY))
+            .flatMap(stay -> Stream.ofNullable(stay.node()))
+            .toList();
+    if (state.canary().isEmpty() || left.isEmpty()) {
+      return state;
+    }
+    ModulePlanningContext context = ModuleContextFactory.of(tx, state.installation(), fleet);
+    Problem why =
+        Problem.of(
+            SUPERSEDED, "the canary was ended, so that replicas can leave " + Words.some(left));
+    ModuleWriter.save(tx, state, Rollout.fail(state, List.of(why), context, now), context, now);
+    return StoredModuleFinder.load(tx, state.id());
   }
 
   private ModuleState settled(ModuleState state) {

@@ -1,6 +1,7 @@
 package dev.muster.controller.query;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.NO_SUCH_DEPLOYMENT;
 
 import dev.muster.controller.core.ChangeSignal;
 import dev.muster.controller.nodes.NodeRegistry;
@@ -13,6 +14,7 @@ import dev.muster.model.state.DeploymentProgressState;
 import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.NodeStatesSnapshot;
 import dev.muster.model.state.Probation;
+import dev.muster.model.traffic.RevisionTraffic;
 import dev.muster.model.view.DeploymentView;
 import dev.muster.model.view.Listings;
 import dev.muster.model.view.ServiceAddress;
@@ -68,11 +70,15 @@ public final class DeploymentQueries {
         shown = shown.plusWarning(trouble);
       }
       return view(
-          tx.probations().of(module),
-          shown,
-          DeploymentProgress.of(state, deployment, fleet),
-          AssignmentViews.addresses(state, fleet),
-          cursor);
+              tx.probations().of(module),
+              shown,
+              DeploymentProgress.of(state, deployment, fleet),
+              AssignmentViews.addresses(state, fleet),
+              cursor)
+          .withTraffic(
+              RevisionTraffic.summed(
+                  registry.traffic().revisions(state.installation()).values().stream()
+                      .flatMap(List::stream)));
     });
   }
 
@@ -115,6 +121,7 @@ public final class DeploymentQueries {
         deployment.warnings(),
         progress,
         addresses,
+        List.of(),
         cursor);
   }
 }

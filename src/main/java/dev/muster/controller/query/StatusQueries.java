@@ -7,6 +7,7 @@ import dev.muster.controller.core.ChangeSignal;
 import dev.muster.controller.nodes.NodeRegistry;
 import dev.muster.controller.state.StoredModuleFinder;
 import dev.muster.model.ModuleId;
+import dev.muster.model.Problem;
 import dev.muster.model.Words;
 import dev.muster.model.report.NodeCapabilities;
 import dev.muster.model.source.SettingValues;
@@ -18,6 +19,7 @@ import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.NodeState;
 import dev.muster.model.state.NodeStatesSnapshot;
 import dev.muster.model.state.Probation;
+import dev.muster.model.traffic.RevisionTraffic;
 import dev.muster.model.view.AssignmentView;
 import dev.muster.model.view.Listings;
 import dev.muster.model.view.NodeView;
@@ -25,6 +27,7 @@ import dev.muster.model.view.Status;
 import dev.muster.model.wiring.ModuleBindings;
 import dev.muster.model.wiring.WiredModule;
 import dev.muster.planner.health.AssignmentViews;
+import dev.muster.planner.rollout.CanaryEvents;
 import dev.muster.planner.wiring.links.UnhealthyProviders;
 import dev.muster.planner.workload.InputsUpdater;
 import dev.muster.store.Store;
@@ -67,13 +70,20 @@ public final class StatusQueries {
     });
   }
 
-  private static Stream<AssignmentView> views(Tx tx, ModuleState state, NodeStatesSnapshot fleet) {
-    String note = probationNote(tx, state);
+  private Stream<AssignmentView> views(Tx tx, ModuleState state, NodeStatesSnapshot fleet) {
+    List<String> canaries =
+        state.canary().stream()
+            .flatMap(canary -> CanaryEvents.waits(state.id(), canary).stream())
+            .map(Problem::message)
+            .toList();
+    String note = canaries.isEmpty() ? probationNote(tx, state) : canaries.getFirst();
+    Map<String, List<RevisionTraffic>> traffic = registry.traffic().revisions(state.installation());
     Stream<AssignmentView> views =
         AssignmentViews.of(
                 state, fleet, (key, version) -> tx.secrets().current(state.id(), key, version))
             .stream()
-            .map(view -> view.noting(note));
+            .map(view ->
+                view.noting(note).withTraffic(traffic.getOrDefault(view.node(), List.of())));
     WiredModule party = tx.wiring().wiredModule(state.id()).orElse(null);
     if (party == null) {
       return views;

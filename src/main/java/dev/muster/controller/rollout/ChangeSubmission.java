@@ -4,6 +4,7 @@ import static dev.muster.model.ProblemCode.*;
 import static dev.muster.model.ProblemCode.BACKUP_FAILED;
 import static dev.muster.model.ProblemCode.BUNDLE_MISSING;
 import static dev.muster.model.ProblemCode.MODULE_NOT_STORED;
+import static dev.muster.model.ProblemCode.NO_CANARY;
 import static dev.muster.model.ProblemCode.NO_SUCH_MODULE;
 import static java.util.Objects.requireNonNullElse;
 
@@ -26,6 +27,7 @@ import dev.muster.model.result.ChangeOutcome;
 import dev.muster.model.result.DryRunAndOverrides;
 import dev.muster.model.source.SettingValues;
 import dev.muster.model.spec.SecretSpec;
+import dev.muster.model.state.CanaryProgress;
 import dev.muster.model.state.ChangePlanningRule;
 import dev.muster.model.state.Deployment;
 import dev.muster.model.state.DeploymentInputs;
@@ -176,6 +178,30 @@ public final class ChangeSubmission {
     }
     ModuleWriter.save(tx, state, Rollout.cancel(state, context, now), context, now);
     return accepted(state.deployments().getFirst());
+  }
+
+  /** Repeating it waits for the same deployment. */
+  public ChangeResult promote() {
+    Deployment active =
+        state
+            .active()
+            .filter(each -> each.canary().isPresent())
+            .orElseThrow(() ->
+                Problem.of(NO_CANARY, module + " has no canary to promote")
+                    .withHint("It may have ended already:")
+                    .withFixes(module.command("history"))
+                    .exception());
+    state
+        .canary()
+        .ifPresent(canary ->
+            ModuleWriter.save(
+                tx,
+                state,
+                Rollout.withCanary(
+                    state, canary.withStage(CanaryProgress.Stage.PROMOTING), context, now),
+                context,
+                now));
+    return accepted(active);
   }
 
   private ChangeResult accepted(Deployment deployment) {

@@ -113,14 +113,24 @@ public final class ProbationLoop implements ControlLoop {
     if (failures.isEmpty() || passed.isEmpty()) {
       return false;
     }
+    fail(tx, state, passed.get(), failures, fleet, now);
+    return true;
+  }
+
+  static void fail(
+      Tx tx,
+      ModuleState state,
+      Deployment passed,
+      List<Problem> failures,
+      NodeStatesSnapshot fleet,
+      Instant now) {
     tx.probations().delete(state.id());
     String message =
         "deployment %s of %s has failed its probation: %s"
-            .formatted(passed.get().number(), state.id(), failures.getFirst().message());
+            .formatted(passed.number(), state.id(), failures.getFirst().message());
     tx.events().add(Event.about(state.id(), "probation.failed", Event.Level.ERROR, message, now));
     ModulePlanningContext context = ModuleContextFactory.of(tx, state.installation(), fleet);
     ModuleWriter.save(
-        tx, state, Rollout.reopen(state, passed.get(), failures, context, now), context, now);
-    return true;
+        tx, state, Rollout.reopen(state, passed, failures, context, now), context, now);
   }
 }

@@ -18,6 +18,7 @@ import dev.muster.planner.health.ConditionRules;
 import dev.muster.planner.naming.NameScheme;
 import dev.muster.planner.placement.PortAndNameClaims;
 import dev.muster.planner.placement.ResourceReservations;
+import dev.muster.planner.rollout.CanaryEvents;
 import dev.muster.planner.rollout.ModuleStateTransition;
 import dev.muster.planner.rollout.ProbationTracker;
 import dev.muster.planner.rollout.Rollout;
@@ -72,6 +73,10 @@ public final class ModuleWriter {
         ConditionScopes.of("hold", module),
         ConditionRules.ofHold(after.installation(), () -> fixWithData(tx, module), now),
         now);
+    if (before.canary().isPresent() || after.canary().isPresent()) {
+      ConditionUpdater.replace(
+          tx, ConditionScopes.of("canary", module), CanaryEvents.conditions(after, now), now);
+    }
     if (!after.isIdle()) {
       return;
     }

@@ -53,6 +53,7 @@ import dev.muster.controller.restore.DamagedRowRepair;
 import dev.muster.controller.restore.RestoreLoop;
 import dev.muster.controller.rollout.DeploymentLoop;
 import dev.muster.controller.rollout.ProbationLoop;
+import dev.muster.controller.rollout.TrafficLoop;
 import dev.muster.controller.secrets.DriverAndKeyAdmin;
 import dev.muster.controller.secrets.SecretChanges;
 import dev.muster.controller.secrets.SecretPoller;
@@ -122,6 +123,7 @@ public final class ControllerAssembly {
             poller,
             new SecretsLoop(store, registry, signal),
             new ProbationLoop(store, registry, signal),
+            new TrafficLoop(store, registry, signal),
             placement,
             wiringLoop,
             network,

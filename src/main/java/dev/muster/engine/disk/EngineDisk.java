@@ -59,6 +59,10 @@ public interface EngineDisk {
 
   void save(AssignmentDataRecord record) throws IOException;
 
+  List<TrafficBaseline> baselines(ResourceOwner owner);
+
+  void saveBaselines(ResourceOwner owner, List<TrafficBaseline> baselines) throws IOException;
+
   void delete(ResourceOwner owner) throws IOException;
 
   List<DemandsOnProvider> demands() throws IOException;

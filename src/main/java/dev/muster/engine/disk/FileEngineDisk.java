@@ -33,6 +33,7 @@ public final class FileEngineDisk implements EngineDisk {
   private static final String ORDERS = ".orders";
   private static final String MEMORY = ".memory";
   private static final String DATA = ".data";
+  private static final String TRAFFIC = ".traffic";
   private static final String JOB = ".job";
 
   private final Path ledger;
@@ -107,6 +108,7 @@ public final class FileEngineDisk implements EngineDisk {
   public void delete(ResourceOwner owner) throws IOException {
     Files.deleteIfExists(fileOf(owner, MEMORY));
     Files.deleteIfExists(fileOf(owner, DATA));
+    Files.deleteIfExists(fileOf(owner, TRAFFIC));
     Files.deleteIfExists(fileOf(owner, ORDERS));
   }
 
@@ -118,6 +120,17 @@ public final class FileEngineDisk implements EngineDisk {
   @Override
   public void save(AssignmentDataRecord record) throws IOException {
     SafeFiles.write(fileOf(record.owner(), DATA), key.encryptJson(record));
+  }
+
+  @Override
+  public List<TrafficBaseline> baselines(ResourceOwner owner) {
+    return read(fileOf(owner, TRAFFIC), TrafficBaseline[].class).map(List::of).orElse(List.of());
+  }
+
+  @Override
+  public void saveBaselines(ResourceOwner owner, List<TrafficBaseline> baselines)
+      throws IOException {
+    SafeFiles.write(fileOf(owner, TRAFFIC), key.encryptJson(baselines));
   }
 
   @Override

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.muster.engine.runtime.FrontedPort;
 import dev.muster.engine.runtime.PortProxy;
+import dev.muster.engine.runtime.ProxyCounters;
 import dev.muster.engine.runtime.ProxyListener;
 import dev.muster.model.Digests;
 import dev.muster.model.Problem;
@@ -67,6 +68,16 @@ final class AssignmentHaProxies {
     return openSections().map(ProxySection::listener).toList();
   }
 
+  void addCounters(ProxyCounters counters) throws IOException {
+    for (Proxy proxy : stored.proxies()) {
+      if (proxy.sections().stream()
+              .anyMatch(section -> section.listener().mode() != ProxyListener.Mode.TCP)
+          && process(proxy).isUsable()) {
+        process(proxy).api().addCounters(proxy.name(), counters);
+      }
+    }
+  }
+
   boolean isIntact() {
     return intact || stored.proxies().isEmpty();
   }
@@ -105,6 +116,7 @@ final class AssignmentHaProxies {
     Map<ProxyListener, FrontedPort> byListener = new HashMap<>();
     ports.forEach(port -> byListener.put(port.listener(), port));
     closeAllBut(wanted.keySet());
+    replaceThoseThatCannotSplit(byListener);
     open(
         wanted,
         byListener,
@@ -210,6 +222,33 @@ final class AssignmentHaProxies {
     }
   }
 
+  /**
+   * A process from an earlier Muster has no rules for a canary. Only a canary is worth a handover.
+   */
+  private void replaceThoseThatCannotSplit(Map<ProxyListener, FrontedPort> ports)
+      throws IOException {
+    for (Proxy old : stored.proxies()) {
+      List<ProxySection> open =
+          old.sections().stream().filter(section -> !section.closed()).toList();
+      if (open.stream()
+          .anyMatch(section ->
+              section.canaries() == null
+                  && section.listener().mode() != ProxyListener.Mode.TCP
+                  && requireNonNull(ports.get(section.listener())).split() != null)) {
+        Proxy next =
+            new Proxy(
+                Randoms.id(),
+                open.stream()
+                    .map(
+                        section -> section.splitting(requireNonNull(ports.get(section.listener()))))
+                    .toList());
+        save(Stream.concat(stored.proxies().stream(), Stream.of(next)).toList());
+        process(next).replace(process(old), locator.program(), next.sections());
+        replace(old, null);
+      }
+    }
+  }
+
   private void open(
       Map<ProxyListener, SortedMap<String, String>> wanted,
       Map<ProxyListener, FrontedPort> ports,
@@ -225,13 +264,15 @@ final class AssignmentHaProxies {
           List<String> admitted = requireNonNull(peers.get(listener));
           sections.add(
               new ProxySection(
-                  listener,
-                  binds.apply(listener),
-                  false,
-                  servers,
-                  admitted,
-                  requireNonNull(ports.get(listener)).block(),
-                  false));
+                      listener,
+                      binds.apply(listener),
+                      false,
+                      servers,
+                      admitted,
+                      requireNonNull(ports.get(listener)).block(),
+                      false,
+                      null)
+                  .splitting(requireNonNull(ports.get(listener))));
         }
       } catch (ProblemException e) {
         troubles.add(new PortProxy.Trouble(listener, e.problems().getFirst()));
@@ -270,9 +311,15 @@ final class AssignmentHaProxies {
       } else {
         List<String> admitted = requireNonNull(peers.get(section.listener()));
         api.admit(section, admitted);
+        ProxySection next =
+            section.canaries() == null
+                ? section
+                : section.splitting(requireNonNull(ports.get(section.listener())));
+        if (next.canaries() != null) {
+          api.split(next, next.canaries());
+        }
         sections.add(
-            section
-                .withServers(requireNonNull(wanted.get(section.listener())))
+            next.withServers(requireNonNull(wanted.get(section.listener())))
                 .withPeers(admitted)
                 .withPassesOn(requireNonNull(ports.get(section.listener())).passesOn()));
       }
@@ -282,7 +329,7 @@ final class AssignmentHaProxies {
         section
             .servers()
             .forEach((id, address) ->
-                addresses.put(section.name() + "/" + id, address + " " + section.checks())));
+                addresses.put(section.backendOf(id) + "/" + id, address + " " + section.checks())));
     sections.forEach(section ->
         section
             .otherNodes()

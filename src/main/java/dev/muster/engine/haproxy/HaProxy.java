@@ -4,6 +4,7 @@ import dev.muster.engine.host.HostPortOwnerFinder;
 import dev.muster.engine.runtime.FrontedPort;
 import dev.muster.engine.runtime.NodeContext;
 import dev.muster.engine.runtime.PortProxy;
+import dev.muster.engine.runtime.ProxyCounters;
 import dev.muster.engine.runtime.ProxyListener;
 import dev.muster.model.ResourceOwner;
 import dev.muster.model.plan.HaProxyAvailability;
@@ -19,6 +20,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -97,6 +99,20 @@ public final class HaProxy implements PortProxy {
     } catch (IOException e) {
       throw Failures.cannot("start HAProxy for " + owner.module(), e);
     }
+  }
+
+  @Override
+  public ProxyCounters counters(ResourceOwner owner) {
+    ProxyCounters counters = new ProxyCounters(new TreeMap<>(), new TreeMap<>());
+    AssignmentHaProxies own = proxies.get(owner);
+    try {
+      if (own != null) {
+        own.addCounters(counters);
+      }
+    } catch (IOException e) {
+      throw Failures.cannot("read HAProxy's counters for " + owner.module(), e);
+    }
+    return counters;
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.muster.engine.haproxy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.muster.engine.runtime.ProxyCounters;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
@@ -13,11 +14,13 @@ import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /** HAProxy's commands, over its socket. */
 record HaProxyApi(Path socket) {
   private static final Duration TIMEOUT = Duration.ofSeconds(5);
+  private static final String SHOW_SERVERS = "show stat -1 4 -1";
 
   /** A server as HAProxy has it now. */
   record Server(String section, String id, boolean enabled, int connections) {
@@ -27,21 +30,43 @@ record HaProxyApi(Path socket) {
   }
 
   List<Server> servers() throws IOException {
-    List<String> lines = ask("show stat -1 4 -1").lines().filter(line -> !line.isBlank()).toList();
-    if (lines.isEmpty() || !lines.getFirst().startsWith("# ")) {
-      throw new IOException("HAProxy gave no statistics");
-    }
-    List<String> columns = List.of(lines.getFirst().substring(2).split(",", -1));
-    return lines.stream()
-        .skip(1)
-        .map(line -> line.split(",", -1))
-        .map(fields ->
+    return HaProxyStatistics.rows(ask(SHOW_SERVERS)).stream()
+        .map(row ->
             new Server(
-                fields[0],
-                fields[1],
-                !fields[columns.indexOf("status")].startsWith("MAINT"),
-                Integer.parseInt(fields[columns.indexOf("scur")])))
+                HaProxyStatistics.text(row, "pxname"),
+                HaProxyStatistics.text(row, "svname"),
+                !HaProxyStatistics.text(row, "status").startsWith("MAINT"),
+                (int) HaProxyStatistics.sum(row, "scur")))
         .toList();
+  }
+
+  /** Adds those of its HTTP servers, under names that begin with {@code process}. */
+  void addCounters(String process, ProxyCounters counters) throws IOException {
+    for (Map<String, String> row : HaProxyStatistics.rows(ask(SHOW_SERVERS))) {
+      if (HaProxyStatistics.text(row, "mode").equals("http")) {
+        ProxyCounters.Server server = HaProxyStatistics.counters(row);
+        counters
+            .servers()
+            .put(
+                process + "/" + HaProxyStatistics.text(row, "pxname") + "/" + server.backend(),
+                server);
+      }
+    }
+    HaProxyStatistics.pages(ask("show table " + HaProxyConfig.PAGES))
+        .forEach(
+            page -> counters.pages().put(process + "/" + page.backend() + "/" + page.page(), page));
+  }
+
+  /** HAProxy 2.6 calls the setting of a variable experimental. */
+  void split(ProxySection section, ProxySection.Canaries canaries) throws IOException {
+    expect(
+        "experimental-mode on; set var %s int(%d); set var %s str(%s)"
+            .formatted(
+                section.variable("percent"),
+                canaries.percent(),
+                section.variable("key"),
+                canaries.literalKey()),
+        "");
   }
 
   /** Adds a disabled server. Unlike a configured one, it pools connections only if told to. */

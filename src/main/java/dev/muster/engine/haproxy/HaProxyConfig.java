@@ -3,11 +3,15 @@ package dev.muster.engine.haproxy;
 import dev.muster.engine.runtime.ProxyListener;
 import dev.muster.model.network.NodeAddresses;
 import dev.muster.model.plan.PortFrontingRules;
+import dev.muster.model.plan.Release;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 
 /** Writes HAProxy's configuration. Only numbers, hashes and Muster's own paths go into it. */
 final class HaProxyConfig {
+  static final String PAGES = "pages";
+
   private static final int MOST_THREADS = 4;
 
   private static final String AS_NOBODY = "  uid 65534\n  gid 65534\n";
@@ -30,10 +34,27 @@ final class HaProxyConfig {
         http-request disable-l7-retry unless { method GET HEAD OPTIONS }
       """;
 
+  /** Counts each server's answers for a URL, from its first 5xx for it. */
+  private static final String COUNT_PAGES =
+      """
+        http-request set-var(txn.page) pathq,crc32
+        http-response set-var(txn.page) srv_name,concat(/,txn.page)
+        http-response track-sc0 var(txn.page) table %1$s if { status ge 500 } || { var(txn.page),in_table(%1$s) }
+        http-response sc-inc-gpc0(0) if { status ge 500 }
+        http-response sc-inc-gpc1(0) if { status lt 500 }
+      """
+          .formatted(PAGES);
+
   private HaProxyConfig() {}
 
   static String of(Path socket, List<ProxySection> sections, boolean root) {
-    StringBuilder text = new StringBuilder(head(socket, root));
+    StringBuilder text = new StringBuilder(head(socket, sections, root));
+    if (sections.stream().anyMatch(section -> section.canaries() != null)) {
+      text.append(
+          "backend "
+              + PAGES
+              + "\n  stick-table type string len 32 size 1k expire 1h store gpc0,gpc1\n");
+    }
     for (ProxySection section : sections) {
       ProxyListener.Mode mode = section.listener().mode();
       text.append("\nfrontend ").append(section.frontend()).append('\n');
@@ -58,6 +79,9 @@ final class HaProxyConfig {
         text.append("  acl peers src -u " + section.listener().port() + " " + peers + "\n");
         text.append("  tcp-request connection reject unless peers\n");
       }
+      if (section.canaries() != null) {
+        text.append(COUNT_PAGES).append(splitRules(section));
+      }
       String block = section.block();
       if (block != null) {
         // What another node has passed on goes no further.
@@ -66,15 +90,12 @@ final class HaProxyConfig {
                 .formatted(section.fallback(), section.name(), NodeAddresses.of(block).host()));
       }
       text.append("  default_backend ").append(section.name()).append('\n');
-      text.append("backend ").append(section.name()).append('\n');
-      text.append(mode == ProxyListener.Mode.TCP ? TCP_BACKEND : HTTP_BACKEND);
-      section
-          .servers()
-          .forEach((id, address) ->
-              text.append("  server " + id + " " + address + " " + section.checks() + "\n"));
+      appendBackend(text, section, section.name());
+      if (section.canaries() != null) {
+        appendBackend(text, section, section.canaryBackend());
+      }
       if (block != null) {
-        text.append("backend ").append(section.fallback()).append('\n');
-        text.append(mode == ProxyListener.Mode.TCP ? TCP_BACKEND : HTTP_BACKEND);
+        appendBackend(text, section, section.fallback());
         section
             .otherNodes()
             .ifPresent(address ->
@@ -84,8 +105,54 @@ final class HaProxyConfig {
     return text.toString();
   }
 
+  /**
+   * A client keeps a number below 100 in a cookie, so it stays on its side on every node and as the
+   * share grows. Numbers are dealt in turn, in steps that spread them evenly.
+   */
+  private static String splitRules(ProxySection section) {
+    return """
+      acl canary nbsrv(%1$s) gt 0
+      acl dealt var(txn.turn) -m found
+      http-request set-var(txn.number) req.cook_val(muster-canary) if canary
+      http-request set-var-fmt(txn.turn) %%rt if canary !{ var(txn.number) -m int 0:99 }
+      http-request set-var(txn.number) var(txn.turn),mul(37),mod(100) if canary dealt
+      http-response add-header set-cookie "muster-canary=%%[var(txn.number)]; Path=/; HttpOnly; SameSite=Lax" if dealt
+      use_backend %1$s if canary { req.hdr(%4$s),strcmp(%3$s) eq 0 }
+      use_backend %1$s if canary !{ req.hdr(%4$s) -m found } { var(txn.number),sub(%2$s) lt 0 }
+    """
+        .formatted(
+            section.canaryBackend(),
+            section.variable("percent"),
+            section.variable("key"),
+            Release.HEADER);
+  }
+
+  private static void appendBackend(StringBuilder text, ProxySection section, String name) {
+    text.append("backend ").append(name).append('\n');
+    text.append(section.listener().mode() == ProxyListener.Mode.TCP ? TCP_BACKEND : HTTP_BACKEND);
+    section
+        .servers()
+        .forEach((id, address) -> {
+          if (section.backendOf(id).equals(name)) {
+            text.append("  server " + id + " " + address + " " + section.checks() + "\n");
+          }
+        });
+  }
+
   /** With noreuseport, binding a port that another home holds fails instead of sharing it. */
-  private static String head(Path socket, boolean root) {
+  private static String head(Path socket, List<ProxySection> sections, boolean root) {
+    StringBuilder more = new StringBuilder(root ? AS_NOBODY : "");
+    for (ProxySection section : sections) {
+      Optional.ofNullable(section.canaries())
+          .ifPresent(canaries ->
+              more.append(
+                  "  set-var %s int(%d)\n  set-var %s str(%s)\n"
+                      .formatted(
+                          section.variable("percent"),
+                          canaries.percent(),
+                          section.variable("key"),
+                          canaries.literalKey())));
+    }
     int threads = Math.min(Runtime.getRuntime().availableProcessors(), MOST_THREADS);
     return """
     global
@@ -102,6 +169,6 @@ final class HaProxyConfig {
       retries 3
       option redispatch 1
     """
-        .formatted(socket, threads, root ? AS_NOBODY : "");
+        .formatted(socket, threads, more);
   }
 }

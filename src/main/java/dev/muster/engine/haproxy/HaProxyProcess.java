@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** One HAProxy process, found through its files. It is not a child of this JVM. */
 final class HaProxyProcess {
@@ -45,17 +46,35 @@ final class HaProxyProcess {
 
   /** Returns once it listens. */
   void start(Path program, List<ProxySection> sections) throws IOException {
+    start(program, sections, List.of());
+  }
+
+  /** Takes the other's ports. That one ends by itself, with its last connection. */
+  void replace(HaProxyProcess other, Path program, List<ProxySection> sections) throws IOException {
+    start(
+        program,
+        sections,
+        other.process().map(old -> List.of("-sf", Long.toString(old.pid()))).orElse(List.of()));
+    Files.deleteIfExists(other.pidFile.file());
+    other.remove();
+  }
+
+  private void start(Path program, List<ProxySection> sections, List<String> more)
+      throws IOException {
     SafeFiles.privateDirectory(requireNonNull(socket.getParent()));
     Files.writeString(configuration, HaProxyConfig.of(socket, sections, ProcessUser.isRoot()));
     try {
       CommandOutput.startDaemon(
-          List.of(
-              program.toString(),
-              "-D",
-              "-f",
-              configuration.toString(),
-              "-p",
-              pidFile.file().toString()),
+          Stream.concat(
+                  Stream.of(
+                      program.toString(),
+                      "-D",
+                      "-f",
+                      configuration.toString(),
+                      "-p",
+                      pidFile.file().toString()),
+                  more.stream())
+              .toList(),
           log);
     } catch (IOException e) {
       throw new IOException("HAProxy did not start: " + firstAlert(Failures.reason(e)), e);

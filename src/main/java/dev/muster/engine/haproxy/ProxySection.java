@@ -1,5 +1,6 @@
 package dev.muster.engine.haproxy;
 
+import dev.muster.engine.runtime.FrontedPort;
 import dev.muster.engine.runtime.ProxyListener;
 import dev.muster.model.Digests;
 import dev.muster.model.GenerateWithMethods;
@@ -9,6 +10,9 @@ import java.net.InetAddress;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param peers the addresses that a restricted listener lets in, as literals
  * @param block the node's addresses in the private network when it began; null if it had none
  * @param passesOn whether other nodes take what no server here does
+ * @param canaries null unless its process has the rules that split its requests
  */
 @GenerateWithMethods
 record ProxySection(
@@ -29,9 +34,48 @@ record ProxySection(
     SortedMap<String, String> servers,
     List<String> peers,
     @Nullable String block,
-    boolean passesOn)
+    boolean passesOn,
+    @Nullable Canaries canaries)
     implements ProxySectionBuilder.With {
   static final String OTHER_NODES = "others";
+
+  /** Those of the servers that are canaries, and their share. */
+  record Canaries(SortedSet<String> servers, int percent, String key) {
+    static Canaries of(FrontedPort port) {
+      FrontedPort.Split split = port.split();
+      return new Canaries(
+          port.backends().stream()
+              .filter(FrontedPort.Backend::canary)
+              .map(FrontedPort.Backend::id)
+              .collect(Collectors.toCollection(TreeSet::new)),
+          split == null ? 0 : split.percent(),
+          split == null ? "" : split.key());
+    }
+
+    /** Only digits and letters reach HAProxy, which takes no empty text. */
+    String literalKey() {
+      return key.matches("[0-9a-z]+") ? key : "none";
+    }
+  }
+
+  /** With the port's canaries, if it is an HTTP port. */
+  ProxySection splitting(FrontedPort port) {
+    return withCanaries(listener.mode() == ProxyListener.Mode.TCP ? null : Canaries.of(port));
+  }
+
+  String canaryBackend() {
+    return name() + "-canary";
+  }
+
+  /** The name of the backend that has a server. */
+  String backendOf(String server) {
+    return canaries != null && canaries.servers().contains(server) ? canaryBackend() : name();
+  }
+
+  /** A variable of the process, for this listener alone. */
+  String variable(String what) {
+    return "proc." + name().replace('-', '_') + "_" + what;
+  }
 
   /** The name of the backend that takes its requests while its own has no server. */
   String fallback() {

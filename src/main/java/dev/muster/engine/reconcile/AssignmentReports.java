@@ -105,7 +105,7 @@ final class AssignmentReports {
           };
       if (moving
           || ReplicaSecretVersions.undelivered(pass, replica).isPresent()
-          || (!pass.order.isFrozen() && !pass.isWanted(replica))) {
+          || (!pass.order.isFrozen() && !pass.isWanted(replica) && !pass.canaries.keeps(replica))) {
         return false;
       }
     }

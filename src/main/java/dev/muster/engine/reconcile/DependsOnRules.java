@@ -19,7 +19,8 @@ record DependsOnRules(ReconcilePass pass) {
     return allHold(
         plan,
         (other, dependency) ->
-            pass.replicasOf(other.name()).stream().allMatch(pass::isWanted)
+            pass.replicasOf(other.name()).stream()
+                    .allMatch(each -> pass.isWanted(each) || pass.canaries.keeps(each))
                 && other.replicas().stream()
                     .map(slot -> pass.replica(ReplicaKey.of(other, slot)))
                     .allMatch(replica ->

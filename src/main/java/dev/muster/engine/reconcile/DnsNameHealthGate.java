@@ -22,6 +22,7 @@ final class DnsNameHealthGate {
 
   static boolean isDue(ReconcilePass pass, ReplicaState replica, ReplicaInstance instance) {
     return pass.isUnnamed(replica)
+        && !replica.canary()
         && replica.is(ReplicaPhase.Running.class)
         && (instance.check() == null
             || instance.check().state() == HealthCheckResult.State.PASSING

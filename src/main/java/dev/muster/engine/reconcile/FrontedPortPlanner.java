@@ -204,7 +204,8 @@ final class FrontedPortPlanner {
                         port,
                         role(replica, instance, siblings),
                         drainTimeout(its, listener, siblings),
-                        PortFrontingRules.expectsProxyProtocol(its.shape(), port))));
+                        PortFrontingRules.expectsProxyProtocol(its.shape(), port),
+                        replica.canary())));
       }
     }
     wanted.add(
@@ -216,7 +217,8 @@ final class FrontedPortPlanner {
             backends,
             demand == null ? List.of() : demand.peers(),
             demand == null ? blockOf(listener) : null,
-            plan.hasReplicasElsewhere() && plan.runs()));
+            plan.hasReplicasElsewhere() && plan.runs(),
+            pass.canaries.split(plan)));
     if (demand == null && plan.equals(pass.order.services().get(plan.name()))) {
       ordered.add(wanted.getLast());
     }
@@ -243,7 +245,7 @@ final class FrontedPortPlanner {
 
   /** A proxy with no routes yet would answer 404, so it waits while another replica serves. */
   private Role role(ReplicaState replica, ReplicaInstance instance, List<ReplicaState> siblings) {
-    Role role = role(replica, siblings);
+    Role role = ReplicaRoles.of(pass, replica);
     String id = Backend.idOf(instance);
     if (role == Role.SERVE
         && traffic.unbriefed().contains(id)
@@ -258,20 +260,6 @@ final class FrontedPortPlanner {
     return role;
   }
 
-  /** A replica that is recovering from a crash gets traffic only if no other is stable. */
-  static Role role(ReplicaState replica, List<ReplicaState> siblings) {
-    if (replica.is(ReplicaPhase.Launching.class)) {
-      return Role.KEEP;
-    }
-    if (!(replica.life() instanceof ReplicaPhase.Running running)
-        || running.ailment() != null
-        || (replica.crashes().last() != null
-            && siblings.stream().anyMatch(FrontedPortPlanner::isStable))) {
-      return Role.DRAIN;
-    }
-    return running.healthySince() == null ? Role.KEEP : Role.SERVE;
-  }
-
   /** With no healthy replica to take over, waiting for pooled connections only adds downtime. */
   private static Duration drainTimeout(
       ServicePlan plan, ProxyListener listener, List<ReplicaState> siblings) {
@@ -280,10 +268,6 @@ final class FrontedPortPlanner {
             && siblings.stream().allMatch(each -> each.healthySince() == null)
         ? Duration.ZERO
         : plan.shape().stopGraceOrDefault();
-  }
-
-  private static boolean isStable(ReplicaState replica) {
-    return replica.healthySince() != null && replica.crashes().last() == null;
   }
 
   private boolean awaitsTraffic(Backend backend) {

@@ -58,7 +58,10 @@ final class NeededActionPlanner {
                 replica.proven());
           });
     }
-    if (instance != null && DnsNameHealthGate.isDue(pass, replica, instance) && pass.mayRetry()) {
+    if (instance != null
+        && DnsNameHealthGate.isDue(pass, replica, instance)
+        && !(replica.served() && ports.isDraining(replica))
+        && pass.mayRetry()) {
       return plan.map(service -> new Action.GiveName(key, launch.apply(service)));
     }
     Optional<ServicePlan> undelivered = ReplicaSecretVersions.undelivered(pass, replica);

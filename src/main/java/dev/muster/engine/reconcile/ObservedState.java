@@ -17,6 +17,7 @@ import java.util.SortedSet;
  * @param unnamed the instances that their service's name does not resolve to yet
  * @param secretFiles the values in running instances' files; read once in each run of the engine
  * @param busyJobs the scheduled jobs that have a run, or something left of one
+ * @param errors by service, how its new revision has failed requests
  */
 @GenerateWithMethods
 public record ObservedState(
@@ -25,5 +26,6 @@ public record ObservedState(
     SortedMap<ReplicaKey, String> drift,
     SortedSet<ReplicaKey> unnamed,
     SortedMap<ReplicaKey, SortedMap<String, Bytes>> secretFiles,
-    SortedSet<String> busyJobs)
+    SortedSet<String> busyJobs,
+    SortedMap<String, Problem> errors)
     implements ObservedStateBuilder.With {}

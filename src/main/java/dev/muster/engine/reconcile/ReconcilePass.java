@@ -30,6 +30,7 @@ final class ReconcilePass {
   final SortedSet<RuntimeKind> runtimes;
   final List<ReplicaKey> completed;
   final PortFrontingDecision layout;
+  final CanaryReplicas canaries = new CanaryReplicas(this);
   GenerationProgress work;
   List<PersistentDataItem> data;
   long listDataAt;
@@ -152,6 +153,16 @@ final class ReconcilePass {
   Map<String, Bytes> secretFiles(ReplicaState replica) {
     Map<String, Bytes> files = input.observed().secretFiles().get(replica.key());
     return files == null || isBusy(replica) ? Collections.emptyMap() : files;
+  }
+
+  /** How the revision of a replica that the order asks for has failed its requests. */
+  Optional<Problem> errorsOf(ReplicaState replica) {
+    return wanted(replica).map(plan -> input.observed().errors().get(plan.name()));
+  }
+
+  /** Whether the order rolls its service back because of failed requests. */
+  boolean isWithdrawing(String service) {
+    return order.lastRelease().withdrawn().contains(service);
   }
 
   boolean isUnnamed(ReplicaState replica) {

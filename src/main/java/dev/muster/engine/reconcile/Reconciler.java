@@ -32,6 +32,7 @@ public final class Reconciler {
     if (pass.work.generation() != pass.order.generation()) {
       beginGeneration(pass);
     }
+    pass.canaries.mark();
     ReplicaStateUpdater tracker = new ReplicaStateUpdater(pass);
     input.outcomes().forEach(result -> ActionResultHandler.apply(pass, tracker, result));
     pass.replicas().forEach(tracker::track);
@@ -39,6 +40,7 @@ public final class Reconciler {
     ReplicaSecretVersions.checkAgainstFiles(pass);
     pass.layout.decide();
     new ReplicaScheduler(pass).schedule();
+    pass.canaries.mark();
     FrontedPortPlanner ports = new FrontedPortPlanner(pass);
     proveIfPassed(pass);
 
@@ -180,7 +182,7 @@ public final class Reconciler {
         && active.stream()
             .allMatch(replica -> pass.isSettled(replica) || pass.isTolerated(replica))) {
       active.stream()
-          .filter(pass::isSettled)
+          .filter(replica -> pass.isSettled(replica) && !replica.canary())
           .forEach(replica -> pass.put(replica.withProven(true)));
     }
   }

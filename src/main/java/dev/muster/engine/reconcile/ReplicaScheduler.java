@@ -62,7 +62,10 @@ final class ReplicaScheduler {
       return dependencies.isNeededBy(
           old, other -> isLeavingWithItsService(other) || isToStop(other));
     }
-    if (old.key().slot() > plan.replicas().size()) {
+    if (pass.canaries.keeps(old)) {
+      return true;
+    }
+    if (old.canary() || old.key().slot() > plan.replicas().size()) {
       return false;
     }
     ReplicaState successor =
@@ -79,7 +82,13 @@ final class ReplicaScheduler {
 
   private boolean hasTakenOver(ReplicaState successor) {
     return pass.isTolerated(successor)
-        || (pass.isSettled(successor) && !new FrontedPortPlanner(pass).awaitsTraffic(successor));
+        || ((pass.isSettled(successor) || isBackEarly(successor))
+            && !new FrontedPortPlanner(pass).awaitsTraffic(successor));
+  }
+
+  /** A revision that fails its requests is not kept while the one before it is monitored. */
+  private boolean isBackEarly(ReplicaState replica) {
+    return pass.isWithdrawing(replica.key().service()) && replica.healthySince() != null;
   }
 
   private void fillSlots(ServicePlan plan) {
@@ -140,6 +149,7 @@ final class ReplicaScheduler {
           pass.isWanted(replica)
               && replica.trial().fresh()
               && !pass.isTolerated(replica)
+              && !isBackEarly(replica)
               && !(replica.is(ReplicaPhase.Running.class) && pass.layout.isMisplaced(replica, plan))
               && replica.hasTokenOf(plan);
       Long passedAt = replica.trial().passedAt();
@@ -294,7 +304,11 @@ final class ReplicaScheduler {
   /** A stopped old replica is started only if it is not about to be replaced. */
   private boolean mayStart(ReplicaState replica) {
     boolean preparing = !pass.work.prepared() && pass.work.problems().isEmpty();
-    return !preparing && (pass.isWanted(replica) || pass.isHeld(replica) || !mayChange());
+    return !preparing
+        && (pass.isWanted(replica)
+            || pass.isHeld(replica)
+            || pass.canaries.keeps(replica)
+            || !mayChange());
   }
 
   private boolean isToStop(ReplicaState replica) {

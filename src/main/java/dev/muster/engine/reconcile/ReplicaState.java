@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param run its last run that has been accounted for; empty before the first
  * @param proven whether its whole assignment has passed since it was started under that token
  * @param served whether it has ever been healthy, and so may have been sent requests
+ * @param canary whether it gets only a canary's share of the requests
  */
 @GenerateWithMethods
 public record ReplicaState(
@@ -24,7 +25,8 @@ public record ReplicaState(
     ReplicaGateProgress trial,
     boolean proven,
     SortedMap<String, DeliveredSecretVersions> secrets,
-    boolean served)
+    boolean served,
+    boolean canary)
     implements ReplicaStateBuilder.With {
 
   static ReplicaState create(ReplicaKey key, String token, ReplicaPhase life, long now) {
@@ -37,6 +39,7 @@ public record ReplicaState(
         ReplicaGateProgress.begin(true, now),
         false,
         new TreeMap<>(),
+        false,
         false);
   }
 

@@ -174,7 +174,9 @@ record ReplicaStateUpdater(ReconcilePass pass) {
         job
             ? HealthCheckResult.STARTING
             : requireNonNullElse(instance.check(), HealthCheckResult.PASSING);
-    boolean healthy = check.state() == HealthCheckResult.State.PASSING && !pass.isUnnamed(replica);
+    boolean healthy =
+        check.state() == HealthCheckResult.State.PASSING
+            && (!pass.isUnnamed(replica) || replica.canary());
     String ailment =
         check.state() == HealthCheckResult.State.FAILING
             ? requireNonNullElse(running.ailment(), check.detail())
@@ -259,7 +261,11 @@ record ReplicaStateUpdater(ReconcilePass pass) {
   }
 
   private ReplicaState judge(ReplicaState replica, ServicePlan plan) {
-    ReplicaGateProgress trial = replica.trial();
+    ReplicaGateProgress trial =
+        pass.errorsOf(replica)
+            .filter(_ -> replica.served())
+            .map(replica.trial()::failed)
+            .orElse(replica.trial());
     if (pass.isSettled(replica)) {
       return replica.withTrial(trial.passed(pass.now)).withCrashes(replica.crashes().recovered());
     }
@@ -280,7 +286,7 @@ record ReplicaStateUpdater(ReconcilePass pass) {
       Problem late = FaultMessages.late(replica.key(), limit, job, detail);
       return replica.withTrial(trial.failed(late));
     }
-    return replica;
+    return replica.withTrial(trial);
   }
 
   private static boolean isUp(@Nullable ReplicaInstance instance) {

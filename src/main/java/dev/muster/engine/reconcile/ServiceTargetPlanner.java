@@ -52,8 +52,7 @@ final class ServiceTargetPlanner {
           && !replica.is(ReplicaPhase.Retiring.class)
           && !replica.is(ReplicaPhase.Stopping.class)) {
         String id = FrontedPort.Backend.idOf(instance);
-        replicas.add(
-            new ServiceTargets.Replica(id, instance.id(), rank(pass, replica, id, siblings)));
+        replicas.add(new ServiceTargets.Replica(id, instance.id(), rank(pass, replica, id)));
       }
     }
     SortedMap<Integer, Integer> hostPorts = new TreeMap<>();
@@ -78,9 +77,8 @@ final class ServiceTargetPlanner {
         drains ? plan.shape().stopGraceOrDefault() : Duration.ZERO);
   }
 
-  private static ServiceTargets.Rank rank(
-      ReconcilePass pass, ReplicaState replica, String id, List<ReplicaState> siblings) {
-    if (FrontedPortPlanner.role(replica, siblings) != FrontedPort.Role.SERVE) {
+  private static ServiceTargets.Rank rank(ReconcilePass pass, ReplicaState replica, String id) {
+    if (replica.canary() || ReplicaRoles.of(pass, replica) != FrontedPort.Role.SERVE) {
       return ServiceTargets.Rank.UNHEALTHY;
     }
     boolean checked =

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param block the node's addresses in the private network; null if it has none, or the port is not
  *     published on all of its own
  * @param passesOn whether other nodes take its requests while no replica here does
+ * @param split null unless the service has a canary
  */
 public record FrontedPort(
     String service,
@@ -22,7 +23,14 @@ public record FrontedPort(
     List<Backend> backends,
     List<String> peers,
     @Nullable String block,
-    boolean passesOn) {
+    boolean passesOn,
+    @Nullable Split split) {
+
+  /**
+   * The percentage of requests that the canaries get, and the header's value that leads to them.
+   */
+  public record Split(int percent, String key) {}
+
   /** Whether a replica gets traffic. */
   public enum Role {
     SERVE,
@@ -45,7 +53,8 @@ public record FrontedPort(
       int port,
       Role role,
       Duration patience,
-      boolean proxyProtocol) {
+      boolean proxyProtocol,
+      boolean canary) {
     public static String idOf(ReplicaInstance instance) {
       return Digests.ofParts(instance.id(), instance.run()).substring(0, 16);
     }

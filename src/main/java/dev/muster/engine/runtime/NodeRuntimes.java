@@ -49,6 +49,7 @@ public record NodeRuntimes(
             .map(Words::of)
             .toList(),
         images.platform().orElse(null),
+        true,
         true);
   }
 

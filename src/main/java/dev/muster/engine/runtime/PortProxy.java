@@ -50,6 +50,9 @@ public interface PortProxy extends AutoCloseable {
   /** Restores what was last applied, for when the replicas cannot be seen. */
   State restore(ResourceOwner owner);
 
+  /** It blocks for a bounded time, and may be called beside the others. */
+  ProxyCounters counters(ResourceOwner owner);
+
   /** Whether nothing on this machine listens on the port. */
   boolean isFree(int port);
 

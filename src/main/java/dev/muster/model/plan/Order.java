@@ -1,5 +1,7 @@
 package dev.muster.model.plan;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.muster.model.GenerateWithMethods;
 import dev.muster.model.PersistentDataItem;
 import dev.muster.model.ResourceOwner;
@@ -20,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param step null unless it is one of the orders that roll a spread module out
  * @param moved the services that have passed on another node with this very data. Their callers
  *     wait, so one that has a health check is not monitored again
+ * @param release null until the node has had one
  */
 @GenerateWithMethods
 public record Order(
@@ -30,7 +33,8 @@ public record Order(
     List<String> revived,
     @Nullable LastPass lastPass,
     @Nullable Step step,
-    List<String> moved)
+    List<String> moved,
+    @Nullable Release release)
     implements OrderBuilder.With {
   /** The data that the node reported when it last passed the gate. */
   public record LastPass(long generation, List<PersistentDataItem> data) {}
@@ -50,12 +54,16 @@ public record Order(
       long since, boolean crowded, List<String> held, List<String> delayed, boolean clears) {}
 
   public Order(ResourceOwner owner, long generation, AssignmentDesiredState goal) {
-    this(owner, generation, goal, false, List.of(), null, null, List.of());
+    this(owner, generation, goal, false, List.of(), null, null, List.of(), null);
   }
 
   /** Whether it only takes replicas of a spread module off a node that has passed with the rest. */
   public boolean onlyClears() {
     return step != null && step.clears();
+  }
+
+  public Release lastRelease() {
+    return requireNonNullElse(release, Release.NONE);
   }
 
   public boolean holds(String service) {

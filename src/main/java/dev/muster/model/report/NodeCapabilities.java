@@ -13,9 +13,14 @@ import org.jspecify.annotations.Nullable;
  * @param platform that of its containers, such as {@code linux/arm64}; null until Docker has
  *     answered
  * @param streams whether its engine opens connections for bulk data
+ * @param canaries whether its engine counts and splits requests
  */
 public record NodeCapabilities(
-    CpuAndMemory resources, List<String> silent, @Nullable String platform, boolean streams) {
+    CpuAndMemory resources,
+    List<String> silent,
+    @Nullable String platform,
+    boolean streams,
+    boolean canaries) {
 
   public boolean isSilent(RuntimeKind runtime) {
     return silent.contains(Words.of(runtime));

@@ -1,5 +1,7 @@
 package dev.muster.model.spec;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.muster.model.GenerateWithMethods;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param onFailure likewise
  * @param rollback its {@code rollback_config}, filled in from this; null if it has none
  * @param deadline the time that a replica has to turn healthy or complete; null to derive it
+ * @param errors null for the usual limits
  */
 @GenerateWithMethods
 public record UpdatePolicy(
@@ -22,10 +25,13 @@ public record UpdatePolicy(
     @Nullable OnFailure onFailure,
     double maxFailureRatio,
     @Nullable UpdatePolicy rollback,
-    @Nullable Duration deadline)
+    @Nullable Duration deadline,
+    @Nullable CanaryPolicy canary,
+    @Nullable ErrorLimits errors)
     implements UpdatePolicyBuilder.With {
   public static final UpdatePolicy DEFAULT =
-      new UpdatePolicy(1, Duration.ZERO, Duration.ofSeconds(10), null, null, 0, null, null);
+      new UpdatePolicy(
+          1, Duration.ZERO, Duration.ofSeconds(10), null, null, 0, null, null, null, null);
 
   /** The file's ratio has single precision, but 0.7 of 10 must give 7. */
   private static final double SLACK = 1e-4;
@@ -42,6 +48,18 @@ public record UpdatePolicy(
         .rollback(rollback == null ? null : rollback.withDeadline(time))
         .deadline(time)
         .build();
+  }
+
+  @Override
+  public UpdatePolicy withErrors(@Nullable ErrorLimits limits) {
+    return with()
+        .rollback(rollback == null ? null : rollback.withErrors(limits))
+        .errors(limits)
+        .build();
+  }
+
+  public ErrorLimits errorLimits() {
+    return requireNonNullElse(errors, ErrorLimits.DEFAULT);
   }
 
   public UpdatePolicy startingFirst() {

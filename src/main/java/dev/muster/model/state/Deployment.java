@@ -89,6 +89,13 @@ public record Deployment(
         .map(TransferProgress::step);
   }
 
+  /** Empty once it has stopped rolling. */
+  public Optional<CanaryProgress> canary() {
+    return Optional.ofNullable(attempt)
+        .filter(_ -> stage == DeploymentStage.ROLLING || stage == DeploymentStage.DEFERRED)
+        .map(DeploymentProgressState::canary);
+  }
+
   public boolean onlyMoves() {
     return changes.stream().allMatch(RequestedChange.Move.class::isInstance);
   }

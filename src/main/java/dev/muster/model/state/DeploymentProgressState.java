@@ -26,7 +26,8 @@ public record DeploymentProgressState(
     SortedSet<String> touched,
     Phase phase,
     @Nullable Instant waitingSince,
-    @Nullable TransferProgress transfer)
+    @Nullable TransferProgress transfer,
+    @Nullable CanaryProgress canary)
     implements DeploymentProgressStateBuilder.With {
   /** How far its waves have come. */
   public enum Phase {
@@ -40,7 +41,7 @@ public record DeploymentProgressState(
   public static DeploymentProgressState of(
       DeploymentInputs inputs, DeploymentInputs fallback, boolean afterHold) {
     return new DeploymentProgressState(
-        inputs, fallback, afterHold, false, new TreeSet<>(), Phase.SENDING, null, null);
+        inputs, fallback, afterHold, false, new TreeSet<>(), Phase.SENDING, null, null, null);
   }
 
   public DeploymentProgressState touching(Collection<String> nodes) {

@@ -52,6 +52,11 @@ public record ModuleState(
     return queue().stream().findFirst();
   }
 
+  /** The canaries that have yet to be promoted. */
+  public Optional<CanaryProgress> canary() {
+    return active().flatMap(Deployment::canary).filter(CanaryProgress::splitsTraffic);
+  }
+
   public boolean isIdle() {
     return deployments.stream().noneMatch(each -> each.stage().isOpen());
   }

@@ -28,6 +28,7 @@ public sealed interface RequestedChange {
    * @param images those that need no pull or build
    * @param any its {@code --any} placement; null if it has none
    * @param layout its {@code --spread} placement; null if it has none
+   * @param canary the percentage of {@code --canary}
    */
   @GenerateWithMethods
   record Up(
@@ -43,7 +44,9 @@ public sealed interface RequestedChange {
       @Nullable Adoption adoption,
       @ExternalName("spread") @Nullable AutoPlacement any,
       BindFingerprints binds,
-      @Nullable Layout layout)
+      @Nullable Layout layout,
+      @Nullable Integer canary,
+      boolean noCanary)
       implements RequestedChange, RequestedChangeUpBuilder.With {
     public Up {
       binds = requireNonNullElse(binds, BindFingerprints.NONE);

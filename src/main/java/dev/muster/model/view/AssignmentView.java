@@ -5,6 +5,7 @@ import dev.muster.model.Problem;
 import dev.muster.model.Words;
 import dev.muster.model.report.Health;
 import dev.muster.model.report.PublishedPortAddress;
+import dev.muster.model.traffic.RevisionTraffic;
 import dev.muster.model.wiring.Binding;
 import java.util.List;
 import java.util.SortedMap;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param deployment the number of the one that is under way
  * @param pending the settings that wait for {@code converge}
  * @param spread whether the node has only its share of the module's services
+ * @param traffic the requests on its fronted HTTP ports
  */
 @GenerateWithMethods
 public record AssignmentView(
@@ -31,7 +33,8 @@ public record AssignmentView(
     List<ReplicaView> replicas,
     List<ServiceAddress> addresses,
     List<ProvidedPort> provided,
-    boolean spread)
+    boolean spread,
+    List<RevisionTraffic> traffic)
     implements AssignmentViewBuilder.With {
 
   public AssignmentView onlyOf(List<String> services) {
@@ -39,6 +42,7 @@ public record AssignmentView(
             replicas.stream().filter(each -> services.contains(each.service())).toList())
         .withAddresses(
             addresses.stream().filter(each -> services.contains(each.service())).toList())
+        .withTraffic(traffic.stream().filter(each -> services.contains(each.service())).toList())
         .withProvided(provided.stream().filter(each -> services.contains(each.service())).toList());
   }
 

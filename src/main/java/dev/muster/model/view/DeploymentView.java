@@ -4,6 +4,7 @@ import dev.muster.model.GenerateWithMethods;
 import dev.muster.model.Problem;
 import dev.muster.model.result.ChangeOutcome;
 import dev.muster.model.state.DeploymentStage;
+import dev.muster.model.traffic.RevisionTraffic;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param outcome null until there is a verdict
  * @param probation about how much is left of it; null if it is not on probation
+ * @param traffic the module's requests, summed over its nodes
  * @param cursor pass it back to wait for the next change
  */
 @GenerateWithMethods
@@ -30,5 +32,6 @@ public record DeploymentView(
     List<Problem> warnings,
     List<ServiceProgress> progress,
     List<ServiceAddress> addresses,
+    List<RevisionTraffic> traffic,
     long cursor)
     implements DeploymentViewBuilder.With {}

@@ -56,6 +56,9 @@ public sealed interface ModuleOperation {
   /** {@code resume}. */
   record Resume() implements ModuleOperation {}
 
+  /** {@code promote}. */
+  record Promote() implements ModuleOperation {}
+
   /** {@code cancel}. */
   record Cancel() implements ModuleOperation {}
 

@@ -29,6 +29,8 @@ public record PlanStep(
     ADOPT,
     /** Where a spread service's published ports answer. */
     PUBLISH,
+    /** The shares of the requests that its new revision gets first. */
+    CANARY,
     /** When a scheduled job runs next. */
     SCHEDULE,
     /** Not a service: data that comes from another node. */

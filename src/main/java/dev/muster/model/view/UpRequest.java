@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param spread whether its services are divided among those nodes
  * @param storeOnly for {@code module add}: do not place a module that runs nowhere
  * @param adopt the Compose project to take over
+ * @param canary the percentage of requests for a canary, in place of the file's steps
  */
 @GenerateWithMethods
 public record UpRequest(
@@ -34,5 +35,7 @@ public record UpRequest(
     boolean storeOnly,
     boolean converge,
     @Nullable String adopt,
+    @Nullable Integer canary,
+    boolean noCanary,
     DryRunAndOverrides consent)
     implements UpRequestBuilder.With {}

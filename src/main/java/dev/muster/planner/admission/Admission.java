@@ -25,6 +25,8 @@ import dev.muster.model.view.PlanStep;
 import dev.muster.planner.data.TransferText;
 import dev.muster.planner.placement.PortAndNameClaims;
 import dev.muster.planner.placement.SpreadScheduler;
+import dev.muster.planner.rollout.CanaryEvents;
+import dev.muster.planner.rollout.CanaryPlanner;
 import dev.muster.planner.rollout.PendingOrders;
 import dev.muster.planner.settings.SettingOperationPlanner;
 import dev.muster.planner.wiring.demands.TrafficCheck;
@@ -125,6 +127,9 @@ public record Admission(
     steps.addAll(
         PlanSteps.of(
             state, drafts, targets, context.fleet(), context.template(after), after.layout()));
+    new CanaryPlanner(state, context, after, changes)
+        .plan()
+        .ifPresent(canary -> steps.addAll(CanaryEvents.steps(canary, after)));
     List<Problem> warnings =
         new ArrayList<>(
             new PlanWarnings(state, context).of(change, after, drafts, changesSomething));

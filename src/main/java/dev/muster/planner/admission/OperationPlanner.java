@@ -82,8 +82,8 @@ public final class OperationPlanner {
       case ModuleOperation.Rebalance _ -> rebalance();
       case ModuleOperation.Resume _ -> new RequestedChange.Resume();
       case ModuleOperation.Down(boolean purge) -> new RequestedChange.Down(purge);
-      case ModuleOperation.Cancel _ ->
-          throw new IllegalArgumentException("cancelling is no change");
+      case ModuleOperation.Cancel _, ModuleOperation.Promote _ ->
+          throw new IllegalArgumentException(operation + " is no change");
     };
   }
 

@@ -1,6 +1,7 @@
 package dev.muster.planner.admission;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.CANARY_NOT_POSSIBLE;
 import static dev.muster.model.ProblemCode.OTHER_SOURCE;
 import static dev.muster.model.ProblemCode.PROFILE_GONE;
 import static dev.muster.model.ProblemCode.VARIABLE_GONE;
@@ -16,6 +17,7 @@ import dev.muster.model.plan.ResolvedImage;
 import dev.muster.model.report.StaleBind;
 import dev.muster.model.secrets.SecretVersionRef;
 import dev.muster.model.source.CapturedModuleSource;
+import dev.muster.model.spec.CanaryPolicy;
 import dev.muster.model.spec.ModuleSpec;
 import dev.muster.model.spec.SecretSpec;
 import dev.muster.model.state.BindFingerprints;
@@ -134,7 +136,23 @@ public final class UpPlanner {
         null,
         unlinked.any(),
         new BindFingerprinter(context, before).after(request.template(), spec, stale),
-        unlinked.layout());
+        unlinked.layout(),
+        canary(),
+        request.noCanary());
+  }
+
+  private @Nullable Integer canary() {
+    Integer percent = request.canary();
+    if (percent != null
+        && (percent < 0 || percent > CanaryPolicy.MOST_PERCENT || request.noCanary())) {
+      throw Problem.of(
+              CANARY_NOT_POSSIBLE,
+              "--canary takes a percentage from 0 to "
+                  + CanaryPolicy.MOST_PERCENT
+                  + ", and cannot go with --no-canary")
+          .exception();
+    }
+    return percent;
   }
 
   private static SortedSet<String> counted(ModuleSpec spec) {
@@ -196,6 +214,8 @@ public final class UpPlanner {
         && other.secrets().equals(up.secrets())
         && other.binds().equals(up.binds())
         && other.noStart() == up.noStart()
+        && Objects.equals(other.canary(), up.canary())
+        && other.noCanary() == up.noCanary()
         && other.fill().equals(up.fill())
         && (other.pull() || !up.pull())
         && up.images().byService().entrySet().stream()

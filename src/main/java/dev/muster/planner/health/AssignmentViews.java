@@ -186,7 +186,8 @@ public final class AssignmentViews {
         replicas,
         assignment == null ? List.of() : addresses(assignment.order(), node),
         assignment == null ? List.of() : provided(assignment.order(), node),
-        InputsUpdater.projected(state).layout() != null);
+        InputsUpdater.projected(state).layout() != null,
+        List.of());
   }
 
   private static AssignmentView.State atRest(

@@ -162,7 +162,8 @@ final class FailureRecovery {
           DeploymentStage.PAUSED,
           "it was not rolled back, because " + obstacle.get());
     } else {
-      rollout.issue(back, order -> order.withGoingBack(true));
+      rollout.issue(
+          back, order -> order.withGoingBack(true).withRelease(Releases.undoing(deployment)));
       rollout.move(
           deployment.withAttempt(attempt.withFallback(fallback).undone()),
           DeploymentStage.ROLLING_BACK);

@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Judges one order by its node's reports. Only a report of the same generation can pass it. */
@@ -77,7 +78,7 @@ public final class Gate {
     if (health == null || health.generation() != order.generation()) {
       return new Waiting();
     }
-    List<Problem> faults = faults(order, health);
+    List<Problem> faults = faults(order, health, order.services().keySet());
     if (!faults.isEmpty()) {
       return failed(faults, node);
     }
@@ -191,10 +192,23 @@ public final class Gate {
     return problems;
   }
 
+  /** The faults of these services under an order, whether or not it has passed. */
+  static List<Problem> faultsOf(Order order, NodeState node, Set<String> services) {
+    return node
+        .lastReport()
+        .healthOf(order.owner())
+        .filter(health -> health.generation() == order.generation())
+        .stream()
+        .flatMap(health -> faults(order, health, services).stream())
+        .map(fault -> onNode(fault, node))
+        .toList();
+  }
+
   /** One fault for each service that has more than it tolerates: replicas tend to fail alike. */
-  private static List<Problem> faults(Order order, AssignmentHealth health) {
+  private static List<Problem> faults(Order order, AssignmentHealth health, Set<String> services) {
     return order.services().values().stream()
-        .filter(plan -> !plan.stopped() && !order.holds(plan.name()))
+        .filter(
+            plan -> services.contains(plan.name()) && !plan.stopped() && !order.holds(plan.name()))
         .flatMap(plan ->
             replicasOf(plan, health).stream()
                 .flatMap(replica -> Stream.ofNullable(replica.fault()))

@@ -8,8 +8,10 @@ import dev.muster.model.Problem;
 import dev.muster.model.Words;
 import dev.muster.model.plan.AssignmentDesiredState;
 import dev.muster.model.plan.Order;
+import dev.muster.model.plan.Release;
 import dev.muster.model.plan.ServicePlan;
 import dev.muster.model.state.Assignment;
+import dev.muster.model.state.CanaryProgress;
 import dev.muster.model.state.Deployment;
 import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.DeploymentStage;
@@ -95,7 +97,12 @@ final class MutableRolloutState {
       Assignment old = assignments.get(node);
       Order.LastPass lastPass = old == null ? null : old.order().lastPass();
       Order order =
-          new Order(context.owner(node), installation.generation(), goal).withLastPass(lastPass);
+          new Order(context.owner(node), installation.generation(), goal)
+              .withLastPass(lastPass)
+              .withRelease(
+                  old == null || old.order().release() == null
+                      ? null
+                      : Release.of(old.order().lastRelease().deployment()));
       assignments.put(node, new Assignment(adjust.apply(order), false));
     });
   }
@@ -148,6 +155,11 @@ final class MutableRolloutState {
   Deployment put(Deployment deployment) {
     deployments.put(deployment.number(), deployment);
     return deployment;
+  }
+
+  Deployment withCanary(Deployment deployment, CanaryProgress next) {
+    events.addAll(CanaryEvents.between(module(), deployment.canary().orElseThrow(), next, now));
+    return deployment.withAttempt(deployment.started().withCanary(next));
   }
 
   void move(Deployment deployment, DeploymentStage stage) {

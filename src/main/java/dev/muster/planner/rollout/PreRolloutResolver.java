@@ -16,6 +16,7 @@ import dev.muster.model.report.ImageJobProgress;
 import dev.muster.model.report.NodeReport;
 import dev.muster.model.spec.Build;
 import dev.muster.model.spec.RuntimeKind;
+import dev.muster.model.state.CanaryProgress;
 import dev.muster.model.state.ChangePlanningRule;
 import dev.muster.model.state.Deployment;
 import dev.muster.model.state.DeploymentInputs;
@@ -254,8 +255,14 @@ public final class PreRolloutResolver {
             || inputs.placement().isNowhere()
             || rollout.context.renderer().differ(rollout.installation.passed(), inputs);
     if (rolls) {
+      CanaryProgress canary =
+          new CanaryPlanner(rollout.state(), rollout.context, inputs, deployment.changes())
+              .plan()
+              .orElse(null);
       UpdateBackups.await(rollout, frozen)
-          .ifPresent(ready -> rollout.move(ready, DeploymentStage.ROLLING));
+          .ifPresent(ready ->
+              rollout.move(
+                  ready.withAttempt(ready.started().withCanary(canary)), DeploymentStage.ROLLING));
     } else {
       WaveRolloutPlanner.finish(rollout, frozen, DeploymentStage.UNCHANGED);
     }

@@ -18,12 +18,11 @@ import dev.muster.model.state.Deployment;
 import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.DeploymentProgressState;
 import dev.muster.model.state.Installation;
-import dev.muster.model.state.Layout;
 import dev.muster.model.state.ModuleState;
-import dev.muster.model.state.NodeState;
 import dev.muster.model.state.NodeStatesSnapshot;
 import dev.muster.model.state.Probation;
-import dev.muster.planner.wiring.links.UnhealthyProviders;
+import dev.muster.planner.traffic.OutsideTrouble;
+import dev.muster.planner.traffic.OutsideTrouble.Seen;
 import dev.muster.planner.workload.ModulePlanningContext;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -34,7 +33,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 
 /**
  * Tracks a module on probation. Times are on one controller's clock, so they restart on failover.
@@ -57,23 +55,11 @@ public record ProbationTracker(
   private static final int MOST_CRASHES = 3;
   private static final long UNHEALTHY_MILLIS = 30_000;
 
-  /** An app is slow to find its database again, because its restarts have backed off. */
-  private static final long RECOVERY_MILLIS = 60_000;
-
-  /** An app can crash three times before its database or that node is seen to be down. */
-  private static final long PROVIDER_LAG_MILLIS = 20_000;
-
   /** A replica that is past a limit, and what it did. */
   public record Suspect(String node, ReplicaHealth replica, String offence) {}
 
   /** One start of a replica, and how often it had crashed by then. */
   public record Run(String id, int crashes) {}
-
-  private record Seen(String node, ReplicaHealth replica) {
-    String key() {
-      return String.join("/", node, replica.name(), replica.revision(), replica.restartToken());
-    }
-  }
 
   public static ProbationTracker of(Probation probation, long now) {
     return new ProbationTracker(
@@ -112,21 +98,18 @@ public record ProbationTracker(
                 passed.number(),
                 Duration.ZERO,
                 state.installation().deployments(),
-                restarts(replicas(state.installation(), context.fleet()))))
+                restarts(OutsideTrouble.replicas(state.installation(), context.fleet()))))
         : Optional.empty();
   }
 
   /** With {@code busy}, another deployment is under way, whose own gate judges the replicas. */
   public ProbationTracker next(
       Installation installation, boolean busy, NodeStatesSnapshot fleet, long now) {
-    List<Seen> seen = replicas(installation, fleet);
+    List<Seen> seen = OutsideTrouble.replicas(installation, fleet);
     Probation later =
         probation.after(
             Duration.ofMillis(
                 seen.isEmpty() || ClockReading.isStall(now - seenAt) ? 0 : now - seenAt));
-    boolean providerIsDown =
-        installation.inputs().placement().nodes().stream()
-            .anyMatch(node -> UnhealthyProviders.of(installation, node, fleet).isPresent());
     SortedMap<String, Run> latest = new TreeMap<>(runs);
     seen.stream()
         .filter(each -> !requireNonNullElse(each.replica().run(), "").isEmpty())
@@ -140,11 +123,8 @@ public record ProbationTracker(
                 && later.countedAt() == installation.deployments()
                 && isRestartedWithoutCrash(latest));
     long excused =
-        providerIsDown
-                || hasLostService(installation, fleet)
-                || interrupted
-                || hasDataTrouble(installation, fleet)
-            ? now + RECOVERY_MILLIS
+        interrupted || OutsideTrouble.affects(installation, fleet)
+            ? now + OutsideTrouble.RECOVERY_MILLIS
             : excusedUntil;
     if (busy || now < excused || later.countedAt() != installation.deployments()) {
       SortedMap<String, Integer> baseline = new TreeMap<>(later.restarts());
@@ -181,7 +161,7 @@ public record ProbationTracker(
     boolean due =
         (installation.inputs().wired().all().findAny().isEmpty()
                 && installation.inputs().layout() == null)
-            || now - since >= PROVIDER_LAG_MILLIS;
+            || now - since >= OutsideTrouble.LAG_MILLIS;
     return new ProbationTracker(
         later, now, unhealthy, latest, excused, since, due ? found : List.of());
   }
@@ -230,28 +210,6 @@ public record ProbationTracker(
         });
   }
 
-  /**
-   * Whether all replicas of a spread service are on nodes that are away, which the others may need.
-   */
-  private static boolean hasLostService(Installation installation, NodeStatesSnapshot fleet) {
-    Layout layout = installation.inputs().layout();
-    return layout != null
-        && layout.replicas().keySet().stream()
-            .map(layout::sitesOf)
-            .anyMatch(sites ->
-                !sites.isEmpty() && sites.stream().noneMatch(node -> fleet.node(node).isReady()));
-  }
-
-  /** A missing disk or a second writer is not the version's fault, and no rollback fixes it. */
-  private static boolean hasDataTrouble(Installation installation, NodeStatesSnapshot fleet) {
-    return installation.inputs().placement().nodes().stream()
-        .flatMap(node -> Stream.ofNullable(fleet.node(node).lastReport().report()))
-        .flatMap(report -> report.assignments().stream())
-        .filter(progress -> progress.owner().installation().equals(installation.id()))
-        .flatMap(progress -> Stream.ofNullable(progress.dataReport()))
-        .anyMatch(data -> !data.troubles().isEmpty());
-  }
-
   private static Problem problem(Suspect suspect) {
     ReplicaHealth replica = suspect.replica();
     String detail = replica.detail().isEmpty() ? "" : ": " + replica.detail();
@@ -280,21 +238,6 @@ public record ProbationTracker(
         .anyMatch(plan ->
             !old.containsKey(plan.name())
                 || !requireNonNull(old.get(plan.name())).revision().equals(plan.revision()));
-  }
-
-  private static List<Seen> replicas(Installation installation, NodeStatesSnapshot fleet) {
-    return installation.inputs().placement().nodes().stream()
-        .map(fleet::node)
-        .filter(NodeState::isReady)
-        .flatMap(node ->
-            Optional.ofNullable(node.lastReport().statement()).stream()
-                .flatMap(statement -> statement.assignments().stream())
-                .filter(health ->
-                    health.owner().installation().equals(installation.id())
-                        && health.unknown() == null)
-                .flatMap(health -> health.replicas().stream())
-                .map(replica -> new Seen(node.name(), replica)))
-        .toList();
   }
 
   private static SortedMap<String, Integer> restarts(List<Seen> seen) {

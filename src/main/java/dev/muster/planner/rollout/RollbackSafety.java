@@ -1,6 +1,7 @@
 package dev.muster.planner.rollout;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.ERRORS_ROSE;
 import static dev.muster.model.ProblemCode.PROBATION_FAILED;
 
 import dev.muster.model.plan.AssignmentDesiredState;
@@ -107,7 +108,8 @@ record RollbackSafety(
   private boolean hasFailed(ServicePlan plan, String node) {
     return deployment.problems().stream()
             .anyMatch(problem ->
-                problem.is(PROBATION_FAILED) && ("services." + plan.name()).equals(problem.key()))
+                problem.is(PROBATION_FAILED, ERRORS_ROSE)
+                    && ("services." + plan.name()).equals(problem.key()))
         || reported(node).stream()
             .flatMap(health -> Gate.replicasOf(plan, health).stream())
             .anyMatch(replica -> replica.fault() != null);

@@ -7,6 +7,7 @@ import static dev.muster.model.ProblemCode.SUPERSEDED;
 import dev.muster.model.Problem;
 import dev.muster.model.ProblemException;
 import dev.muster.model.state.Assignment;
+import dev.muster.model.state.CanaryProgress;
 import dev.muster.model.state.Deployment;
 import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.DeploymentProgressState;
@@ -100,6 +101,24 @@ public final class Rollout {
         rollout,
         rollout.put(
             passed.withAttempt(attempt).withProblems(context.renderer().located(today, failures))));
+    return run(rollout);
+  }
+
+  /** Fails the deployment that is rolling, for something that its gate cannot see. */
+  public static ModuleStateTransition fail(
+      ModuleState state, List<Problem> failures, ModulePlanningContext context, Instant now) {
+    MutableRolloutState rollout = new MutableRolloutState(state, context, now);
+    Deployment active = state.active().orElseThrow();
+    FailureRecovery.halt(
+        rollout, active.withProblems(rollout.located(active.started().inputs(), failures)));
+    return run(rollout);
+  }
+
+  /** Takes the canaries of the deployment that is rolling to another step, or promotes them. */
+  public static ModuleStateTransition withCanary(
+      ModuleState state, CanaryProgress next, ModulePlanningContext context, Instant now) {
+    MutableRolloutState rollout = new MutableRolloutState(state, context, now);
+    rollout.put(rollout.withCanary(state.active().orElseThrow(), next));
     return run(rollout);
   }
 

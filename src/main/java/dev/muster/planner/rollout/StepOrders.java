@@ -47,7 +47,9 @@ record StepOrders(SpreadProgress progress) {
     SortedMap<String, ServicePlan> goal = progress.goals.getOrDefault(node, progress.current(node));
     SortedMap<String, ServicePlan> services = new TreeMap<>(progress.current(node));
     // As on one node, what has left the file stops first, since its successor may need its port.
-    services.keySet().retainAll(progress.spec.services().keySet());
+    if (CanaryRollout.of(progress.rollout, progress.deployment).isEmpty()) {
+      services.keySet().retainAll(progress.spec.services().keySet());
+    }
     going.forEach(service -> services.put(service, progress.goal(node, service)));
     goal.forEach((service, plan) -> {
       // It cannot outlive the container that it shares, and may not start yet.

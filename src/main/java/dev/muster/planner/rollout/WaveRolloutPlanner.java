@@ -28,8 +28,8 @@ import dev.muster.planner.workload.ModuleHoldRules;
 import dev.muster.planner.workload.NameSetMath;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.SortedMap;
-import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -97,7 +97,10 @@ final class WaveRolloutPlanner {
               attempt.touched().stream().map(node -> rollout.assignment(node).order()).toList(),
               rollout.fleet));
     }
-    if (hasFailed()) {
+    if (failures.isEmpty()) {
+      canary().ifPresent(canary -> failures.addAll(canary.failures()));
+    }
+    if (hasFailed() || canary().filter(CanaryRollout::sendShares).isPresent()) {
       return;
     }
     if (byService) {
@@ -111,7 +114,7 @@ final class WaveRolloutPlanner {
     PendingOrders targets = targets();
     SortedMap<String, AssignmentDesiredState> next = nextWave(targets);
     List<Problem> leaving = List.of();
-    if (haveRunsPassed(targets)) {
+    if (canary().isEmpty() && haveRunsPassed(targets)) {
       advanceTo(DeploymentProgressState.Phase.PROVEN);
       if (!isWithDelivered()) {
         return;
@@ -149,7 +152,7 @@ final class WaveRolloutPlanner {
         .forEach(absences::add);
     SortedMap<String, AssignmentDesiredState> next = new TreeMap<>();
     List<Problem> leaving = List.of();
-    if (orders.isEmpty() && absences.isEmpty()) {
+    if (orders.isEmpty() && absences.isEmpty() && canary().isEmpty()) {
       advanceTo(DeploymentProgressState.Phase.PROVEN);
       if (!isWithDelivered()) {
         return;
@@ -181,8 +184,14 @@ final class WaveRolloutPlanner {
   }
 
   private PendingOrders targets() {
-    return PendingOrders.of(
-        rollout.state(), deployment.started().inputs(), deployment.changes(), rollout.context);
+    PendingOrders all =
+        PendingOrders.of(
+            rollout.state(), deployment.started().inputs(), deployment.changes(), rollout.context);
+    return canary().map(canary -> canary.narrow(all)).orElse(all);
+  }
+
+  private Optional<CanaryRollout> canary() {
+    return CanaryRollout.of(rollout, deployment);
   }
 
   private boolean hasFailed() {
@@ -208,7 +217,7 @@ final class WaveRolloutPlanner {
       rollout.issue(
           next,
           bare -> {
-            Order order = adjust.apply(bare);
+            Order order = Releases.mark(adjust.apply(bare), deployment);
             return order
                 .withGoingBack(deployment.has(RequestedChange.Rollback.class))
                 .withMoved(
@@ -225,6 +234,8 @@ final class WaveRolloutPlanner {
               .withAttempt(deployment.started().touching(next.keySet()))
               .withProblems(List.of()),
           DeploymentStage.ROLLING);
+    } else if (canary().isPresent()) {
+      canary().orElseThrow().goOn();
     } else if (awaitsNewCopy()) {
       rollout.move(deployment.withProblems(absences), DeploymentStage.ROLLING);
     } else if (!absences.isEmpty()) {
@@ -314,9 +325,15 @@ final class WaveRolloutPlanner {
   }
 
   private boolean haveRunsPassed(PendingOrders targets) {
-    return targets.runs().keySet().stream()
-        .allMatch(node ->
-            deployment.started().touched().contains(node) && rollout.assignment(node).passed());
+    return targets.runs().entrySet().stream()
+        .allMatch(run ->
+            isSent(run.getKey(), run.getValue()) && rollout.assignment(run.getKey()).passed());
+  }
+
+  /** A node that has had a canary gets a second order, for the rest of the module. */
+  private boolean isSent(String node, AssignmentDesiredState goal) {
+    return deployment.started().touched().contains(node)
+        && (deployment.canary().isEmpty() || rollout.assignment(node).order().goal().equals(goal));
   }
 
   private void judge(String node) {
@@ -354,17 +371,23 @@ final class WaveRolloutPlanner {
   }
 
   private SortedMap<String, AssignmentDesiredState> nextWave(PendingOrders targets) {
-    SortedSet<String> touched = deployment.started().touched();
+    long proven =
+        passed
+            - targets.runs().entrySet().stream()
+                .filter(run ->
+                    deployment.started().touched().contains(run.getKey())
+                        && !isSent(run.getKey(), run.getValue()))
+                .count();
     SortedMap<String, AssignmentDesiredState> wave = new TreeMap<>();
     targets
         .runs()
         .forEach((node, goal) -> {
-          if (touched.contains(node)) {
+          if (isSent(node, goal)) {
             return;
           }
           if (rollout.fleet.node(node).isAway()) {
             absences.add(NodeState.unreachable(node));
-          } else if (wave.size() <= passed) {
+          } else if (wave.size() <= Math.max(0, proven)) {
             wave.put(node, goal);
           }
         });

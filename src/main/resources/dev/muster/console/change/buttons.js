@@ -11,6 +11,7 @@ const ON_MODULE = new Map([
   ["restart", changes.restart],
   ["start", changes.start],
   ["cancel", changes.cancel],
+  ["promote", changes.promote],
 ]);
 const TABS = new Map([
   ["logs", "logs"],

@@ -96,6 +96,18 @@ export const resume = (module) =>
     },
   );
 
+export const promote = (module) =>
+  operation(
+    module,
+    ["promote", module],
+    { type: "promote" },
+    {
+      title: `Promote the canary of ${module}`,
+      verb: "Promote",
+      summary: "The canary gets all requests, and the deployment goes on.",
+    },
+  );
+
 export const cancel = (module) =>
   operation(
     module,

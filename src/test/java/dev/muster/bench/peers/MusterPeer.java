@@ -46,7 +46,12 @@ public final class MusterPeer implements Peer {
 
   private Muster.Result up(App app) {
     return muster.up(
-        app.name(), app.compose(app.port() == 0 ? "" : "ports: ['" + app.port() + ":8080']"));
+        app.name(),
+        app.compose(
+            app.port() == 0
+                ? ""
+                : "ports: [{target: 8080, published: '%d', app_protocol: %s}]"
+                    .formatted(app.port(), app.status() == 0 ? "tcp" : "http")));
   }
 
   @Override

@@ -279,6 +279,8 @@ class TemplateRendererTest {
                 UpdatePolicy.OnFailure.PAUSE,
                 0,
                 null,
+                null,
+                null,
                 null));
     assertThat(web.image().refreshAfter()).isEqualTo(Duration.ofHours(36));
     assertThat(web.shape().healthCheck())

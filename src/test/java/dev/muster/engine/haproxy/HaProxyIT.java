@@ -10,6 +10,7 @@ import dev.muster.engine.host.HostPortOwnerFinder;
 import dev.muster.engine.runtime.FrontedPort;
 import dev.muster.engine.runtime.NodeContext;
 import dev.muster.engine.runtime.PortProxy;
+import dev.muster.engine.runtime.ProxyCounters;
 import dev.muster.engine.runtime.ProxyListener;
 import dev.muster.engine.runtime.ReplicaInstance;
 import dev.muster.model.ModuleId;
@@ -99,7 +100,7 @@ class HaProxyIT {
               Files.readAllLines(configurations.iterator().next()).stream()
                   .filter(line -> line.matches("(frontend|backend) .*"))
                   .map(line -> line.substring(line.indexOf(' '))))
-          .hasSize(2)
+          .hasSize(4)
           .doesNotHaveDuplicates();
     }
   }
@@ -179,6 +180,70 @@ class HaProxyIT {
         });
   }
 
+  @Test
+  void countsAnswersRetriesAndThePagesThatFail() throws IOException {
+    apply(front, door("127.0.0.1", backend("one", FrontedPort.Role.SERVE)));
+    for (String path : List.of("/", "/", "/bad", "/bad", "/drop")) {
+      get("127.0.0.1", path);
+    }
+
+    ProxyCounters counters = front.counters(OWNER);
+
+    assertThat(counters.servers().values())
+        .singleElement()
+        .extracting(
+            ProxyCounters.Server::backend, ProxyCounters.Server::good, ProxyCounters.Server::errors)
+        .containsExactly("one", 2L, 2L + 4);
+    assertThat(counters.pages().values())
+        .singleElement()
+        .extracting(ProxyCounters.Page::errors, ProxyCounters.Page::good)
+        .containsExactly(2L, 0L);
+  }
+
+  /** The first process is recorded as the released version recorded its own. */
+  @Test
+  void aCanaryGetsItsShareAlsoOnAPortThatAnEarlierMusterOpened() throws IOException {
+    FrontedPort.Backend old = backend("old", FrontedPort.Role.SERVE);
+    apply(front, door("127.0.0.1", old));
+    ProcessHandle before = Haproxies.under(files, port).getFirst();
+    try (DirectoryStream<Path> records = Files.newDirectoryStream(files, "*.json")) {
+      Path record = records.iterator().next();
+      Files.writeString(record, Files.readString(record).replace("canaries", "unknown"));
+    }
+    FrontedPort.Backend next = backend("new", FrontedPort.Role.SERVE);
+    FrontedPort.Backend canary =
+        new FrontedPort.Backend(
+            next.id(), next.instance(), next.port(), next.role(), Duration.ZERO, false, true);
+
+    HaProxy upgraded = engine(USUAL);
+
+    apply(
+        upgraded,
+        new FrontedPort(
+            "web",
+            80,
+            door("127.0.0.1", old).listener(),
+            false,
+            List.of(old, canary),
+            List.of(),
+            null,
+            false,
+            new FrontedPort.Split(25, "abc")));
+
+    await().until(() -> !Haproxies.under(files, port).contains(before));
+    List<String> answers = new ArrayList<>();
+    for (int request = 0; request < 100; request++) {
+      answers.add(get("127.0.0.1", "/"));
+    }
+    assertThat(answers)
+        .allMatch(answer -> answer.contains("set-cookie: muster-canary="))
+        .filteredOn(answer -> answer.endsWith("new"))
+        .hasSizeBetween(15, 35);
+
+    apply(upgraded, door("127.0.0.1", next));
+    assertThat(get("127.0.0.1", "/")).endsWith("new").doesNotContain("set-cookie");
+  }
+
   private HaProxy engine(Map<String, String> environment) throws IOException {
     return new HaProxy(new NodeContext("mesh", "node", files, sockets, environment));
   }
@@ -199,7 +264,8 @@ class HaProxyIT {
         List.of(backend),
         List.of(),
         null,
-        false);
+        false,
+        null);
   }
 
   /** A server that answers with its name, of three letters. */
@@ -211,7 +277,11 @@ class HaProxyIT {
             "/",
             exchange -> {
               callers.add(exchange.getRemoteAddress());
-              exchange.sendResponseHeaders(200, name.length());
+              if (exchange.getRequestURI().getPath().equals("/drop")) {
+                throw new IOException("the connection is closed with no answer");
+              }
+              exchange.sendResponseHeaders(
+                  exchange.getRequestURI().getPath().equals("/bad") ? 500 : 200, name.length());
               try (OutputStream body = exchange.getResponseBody()) {
                 body.write(name.getBytes(UTF_8));
               }
@@ -222,7 +292,7 @@ class HaProxyIT {
         new ReplicaInstance(
             RuntimeKind.PROCESS, name, OWNER, "web", 1, name, true, "", null, null, List.of());
     return new FrontedPort.Backend(
-        name, instance, server.getAddress().getPort(), role, Duration.ZERO, false);
+        name, instance, server.getAddress().getPort(), role, Duration.ZERO, false, false);
   }
 
   private String get(String host, String path) throws IOException {

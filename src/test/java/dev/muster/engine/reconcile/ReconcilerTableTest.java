@@ -136,7 +136,8 @@ class ReconcilerTableTest {
             new TreeMap<>(),
             new TreeSet<>(),
             new TreeMap<>(),
-            new TreeSet<>());
+            new TreeSet<>(),
+            new TreeMap<>());
     ReplicaInstance up =
         new ReplicaInstance(
             RuntimeKind.DOCKER,

@@ -153,6 +153,8 @@ class RolloutTableTest {
         null,
         null,
         null,
-        null);
+        null,
+        null,
+        false);
   }
 }

@@ -81,6 +81,8 @@ final class Terminal {
             false,
             converge,
             null,
+            null,
+            false,
             consent);
     String words =
         "up "

@@ -3,6 +3,7 @@ package dev.muster.sim.rig;
 import dev.muster.engine.disk.AssignmentDataRecord;
 import dev.muster.engine.disk.EngineDisk;
 import dev.muster.engine.disk.JobJournal;
+import dev.muster.engine.disk.TrafficBaseline;
 import dev.muster.engine.front.PortAllocator;
 import dev.muster.engine.reconcile.OrderWithEarlierPlans;
 import dev.muster.engine.reconcile.PersistentAssignmentState;
@@ -59,6 +60,15 @@ final class Disk implements EngineDisk {
                 Kept.class))
         .toList();
   }
+
+  /** The simulated mesh has no requests. */
+  @Override
+  public List<TrafficBaseline> baselines(ResourceOwner owner) {
+    return List.of();
+  }
+
+  @Override
+  public void saveBaselines(ResourceOwner owner, List<TrafficBaseline> baselines) {}
 
   @Override
   public List<DemandsOnProvider> demands() {

@@ -3,6 +3,7 @@ package dev.muster.world.fake;
 import dev.muster.engine.reconcile.ReplicaKey;
 import dev.muster.engine.runtime.FrontedPort;
 import dev.muster.engine.runtime.PortProxy;
+import dev.muster.engine.runtime.ProxyCounters;
 import dev.muster.engine.runtime.ProxyListener;
 import dev.muster.model.Problem;
 import dev.muster.model.ProblemCode;
@@ -22,6 +23,8 @@ import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** HAProxy as a table. It writes to its runtime's journal, as in {@code drain web.1}. */
@@ -40,7 +43,10 @@ public final class FakeFront implements PortProxy {
   private final Map<ResourceOwner, Map<ProxyListener, SortedMap<String, String>>> doors =
       new HashMap<>();
   private final FakeRuntime runtime;
+  private final Map<ProxyListener, FrontedPort> applied = new HashMap<>();
+  private final Map<ResourceOwner, ProxyCounters> counters = new HashMap<>();
   private int copied;
+  private int turn;
 
   public FakeFront(FakeRuntime runtime) {
     this.runtime = runtime;
@@ -107,6 +113,7 @@ public final class FakeFront implements PortProxy {
         }
       }
       after.put(door.listener(), servers);
+      applied.put(door.listener(), door);
     }
     doors.put(owner, after);
     note(
@@ -143,6 +150,75 @@ public final class FakeFront implements PortProxy {
     SortedMap<String, String> servers = new TreeMap<>();
     listeners.values().forEach(servers::putAll);
     return servers;
+  }
+
+  /** Sends one request to a port, and returns the replica that has answered. Null if none has. */
+  public String request(int port, long page, Predicate<String> fails) {
+    for (var owned : doors.entrySet()) {
+      for (var door : owned.getValue().entrySet()) {
+        if (door.getKey().port() == port) {
+          FrontedPort wanted = applied.get(door.getKey());
+          Set<String> canaries =
+              wanted.backends().stream()
+                  .filter(FrontedPort.Backend::canary)
+                  .map(FrontedPort.Backend::id)
+                  .filter(door.getValue()::containsKey)
+                  .collect(Collectors.toSet());
+          boolean canary =
+              !canaries.isEmpty()
+                  && wanted.split() != null
+                  && turn * 37 % 100 < wanted.split().percent();
+          List<String> ids =
+              door.getValue().keySet().stream()
+                  .filter(id -> canaries.contains(id) == canary)
+                  .toList();
+          turn++;
+          if (ids.isEmpty()) {
+            return null;
+          }
+          String id = ids.get(turn % ids.size());
+          count(
+              counters.computeIfAbsent(
+                  owned.getKey(), _ -> new ProxyCounters(new TreeMap<>(), new TreeMap<>())),
+              id,
+              page,
+              fails.test(door.getValue().get(id)) ? 1 : 0);
+          return door.getValue().get(id);
+        }
+      }
+    }
+    return null;
+  }
+
+  /** As when HAProxy is restarted. */
+  public void resetCounters() {
+    counters.clear();
+  }
+
+  private static void count(ProxyCounters all, String id, long page, int errors) {
+    all.servers()
+        .merge(
+            id,
+            new ProxyCounters.Server(id, 1, 1 - errors, errors, 7),
+            (old, one) ->
+                new ProxyCounters.Server(
+                    id, old.tries() + 1, old.good() + one.good(), old.errors() + errors, 7));
+    if (errors > 0 || all.pages().containsKey(id + page)) {
+      all.pages()
+          .merge(
+              id + page,
+              new ProxyCounters.Page(id, page, errors, 1 - errors),
+              (old, one) ->
+                  new ProxyCounters.Page(id, page, old.errors() + errors, old.good() + one.good()));
+    }
+  }
+
+  @Override
+  public ProxyCounters counters(ResourceOwner owner) {
+    ProxyCounters own = counters.get(owner);
+    return new ProxyCounters(
+        own == null ? new TreeMap<>() : new TreeMap<>(own.servers()),
+        own == null ? new TreeMap<>() : new TreeMap<>(own.pages()));
   }
 
   @Override

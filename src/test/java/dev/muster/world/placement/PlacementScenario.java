@@ -107,6 +107,8 @@ public abstract class PlacementScenario extends WiringScenario {
                 false,
                 false,
                 null,
+                null,
+                false,
                 consent));
   }
 

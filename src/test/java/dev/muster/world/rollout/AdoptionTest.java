@@ -229,6 +229,8 @@ class AdoptionTest extends OrgScenario {
                 false,
                 false,
                 project,
+                null,
+                false,
                 ASKED));
   }
 
