@@ -16,7 +16,8 @@ final class HaProxyConfig {
 
   private static final String AS_NOBODY = "  uid 65534\n  gid 65534\n";
 
-  private static final String TCP_BACKEND = "  mode tcp\n  balance leastconn\n";
+  private static final String TCP_BACKEND =
+      "  mode tcp\n  balance leastconn\n  no option abortonclose\n";
 
   private static final String HTTP_FRONTEND =
       """
@@ -30,7 +31,7 @@ final class HaProxyConfig {
       """
         mode http
         balance roundrobin
-        retry-on conn-failure empty-response
+                retry-on conn-failure empty-response
         http-request disable-l7-retry unless { method GET HEAD OPTIONS }
       """;
 
@@ -139,7 +140,11 @@ final class HaProxyConfig {
         });
   }
 
-  /** With noreuseport, binding a port that another home holds fails instead of sharing it. */
+  /**
+   * With noreuseport, binding a port that another home holds fails instead of sharing it. With
+   * abortonclose, a request whose client has left is counted and not sent again. HAProxy 2.6 heeds
+   * that only in the defaults.
+   */
   private static String head(Path socket, List<ProxySection> sections, boolean root) {
     StringBuilder more = new StringBuilder(root ? AS_NOBODY : "");
     for (ProxySection section : sections) {
@@ -166,6 +171,7 @@ final class HaProxyConfig {
       timeout client 24d
       timeout server 24d
       option clitcpka
+      option abortonclose
       retries 3
       option redispatch 1
     """

@@ -49,13 +49,25 @@ final class HaProxyStatistics {
         .sum();
   }
 
-  /** HAProxy counts a retry after an empty answer twice, so the errors are limited by the tries. */
+  /**
+   * HAProxy's columns overlap. A retry after an empty answer counts twice, 1xx holds both an
+   * upgrade and an interim answer, and no column has just the tries that a client gave up on.
+   */
   static ProxyCounters.Server counters(Map<String, String> row) {
     long tries = sum(row, "stot");
-    long good = sum(row, "hrsp_1xx", "hrsp_2xx", "hrsp_3xx", "hrsp_4xx");
-    long errors = sum(row, "hrsp_5xx", "econ", "eresp", "wretr", "wredis");
+    long open = sum(row, "scur");
+    long serverErrors = sum(row, "hrsp_5xx");
+    long below500 = sum(row, "hrsp_2xx", "hrsp_3xx", "hrsp_4xx");
+    long interim = sum(row, "hrsp_1xx");
+    long cutOff = Math.min(sum(row, "srv_abrt"), below500);
+    long withoutAnswer = tries - serverErrors - below500;
+    long failed = Math.max(0, sum(row, "econ", "eresp", "wretr", "wredis") - cutOff);
+    long unanswered =
+        Math.max(Math.clamp(withoutAnswer, 0, failed), withoutAnswer - interim - open);
+    long errors = serverErrors + cutOff + unanswered;
+    long good = Math.min(below500 + interim - cutOff, tries - errors);
     return new ProxyCounters.Server(
-        text(row, "svname"), tries, good, Math.clamp(tries - good, 0, errors), sum(row, "rtime"));
+        text(row, "svname"), tries, open, good, errors, unanswered, sum(row, "rtime"));
   }
 
   static List<ProxyCounters.Page> pages(String table) {

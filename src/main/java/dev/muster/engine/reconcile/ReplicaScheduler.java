@@ -304,7 +304,10 @@ final class ReplicaScheduler {
   /** A stopped old replica is started only if it is not about to be replaced. */
   private boolean mayStart(ReplicaState replica) {
     boolean preparing = !pass.work.prepared() && pass.work.problems().isEmpty();
+    // A hold that has lost its plans does not say whether this copy of the data may take writes.
+    boolean unknown = pass.order.isFrozen() && pass.serviceOf(replica) == null;
     return !preparing
+        && !unknown
         && (pass.isWanted(replica)
             || pass.isHeld(replica)
             || pass.canaries.keeps(replica)

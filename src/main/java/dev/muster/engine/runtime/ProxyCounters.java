@@ -12,10 +12,19 @@ public record ProxyCounters(SortedMap<String, Server> servers, SortedMap<String,
    * One backend behind one listener.
    *
    * @param tries only falls when the counters are reset
-   * @param good the answers below 500
+   * @param open the tries that have not ended
+   * @param good the whole answers below 500
+   * @param unanswered those of the errors that got no answer. It can lag while tries are open
    * @param meanMillis of its last thousand answers
    */
-  public record Server(String backend, long tries, long good, long errors, long meanMillis) {}
+  public record Server(
+      String backend,
+      long tries,
+      long open,
+      long good,
+      long errors,
+      long unanswered,
+      long meanMillis) {}
 
   /**
    * A backend's answers for one URL, from its first 5xx for it.

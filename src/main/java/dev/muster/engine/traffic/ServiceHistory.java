@@ -37,14 +37,21 @@ final class ServiceHistory {
   /**
    * What one revision's counters have gained since they were last read.
    *
+   * @param unanswered those of the errors that got no answer
+   * @param draining the requests that are open on its replicas that get no more
    * @param pageErrors by page
    * @param pages the counters themselves
    */
   record Reading(
-      RequestCounts counts, Map<Long, Long> pageErrors, List<ProxyCounters.Page> pages) {}
+      RequestCounts counts,
+      long unanswered,
+      long draining,
+      Map<Long, Long> pageErrors,
+      List<ProxyCounters.Page> pages) {}
 
   private final String service;
   private final RecentRequests baseline = new RecentRequests();
+  private final Handover handover = new Handover();
   private final Deque<Sample> samples = new ArrayDeque<>();
   private final Map<String, BrokenPages> broken = new HashMap<>();
   private final SortedMap<String, RequestCounts> totals = new TreeMap<>();
@@ -100,6 +107,9 @@ final class ServiceHistory {
       broken.computeIfAbsent(its, _ -> new BrokenPages()).update(reading.pages());
       totals.merge(its, reading.counts(), RequestCounts::plus);
       (its.equals(revision) ? sinceRelease : baseline).add(now, reading.counts());
+      if (!its.equals(revision)) {
+        handover.expect(reading.draining(), now);
+      }
     });
     Set<Long> excused = failedBefore();
     TrafficWindow gained = TrafficWindow.NONE;
@@ -117,7 +127,9 @@ final class ServiceHistory {
       gained =
           gained.plus(
               each.getKey().equals(revision)
-                  ? new TrafficWindow(counts, RequestCounts.NONE)
+                  ? new TrafficWindow(
+                      counts.withoutErrors(handover.excuse(reading.unanswered(), now)),
+                      RequestCounts.NONE)
                   : new TrafficWindow(RequestCounts.NONE, reading.counts()));
     }
     samples.removeIf(old -> now - old.time() >= TrafficWindow.LENGTHS.getLast().toMillis());

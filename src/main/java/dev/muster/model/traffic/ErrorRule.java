@@ -55,7 +55,7 @@ public record ErrorRule(ErrorLimits limits, RequestCounts baseline) {
     return Problem.of(
             ERRORS_ROSE, service + " failed " + evidence.current().failures() + ", and " + before)
         .withHint(
-            "5xx answers, failed connections and retries count. If they are expected, set `deploy.update_config.x-muster.errors`.")
+            "5xx answers, failed connections, retries and requests with no whole answer count. If they are expected, set `deploy.update_config.x-muster.errors`.")
         .withKey("services." + service);
   }
 

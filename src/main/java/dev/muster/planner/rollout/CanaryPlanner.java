@@ -96,7 +96,11 @@ public record CanaryPlanner(
     String key =
         context
             .renderer()
-            .hash("canary", inputs.version(), state.installation().deployments())
+            .hash(
+                "canary",
+                state.installation().id(),
+                inputs.version(),
+                state.installation().deployments())
             .substring(0, 12);
     return steps.isEmpty()
         ? Optional.empty()

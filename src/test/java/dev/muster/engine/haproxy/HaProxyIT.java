@@ -27,6 +27,10 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -200,6 +204,60 @@ class HaProxyIT {
         .containsExactly(2L, 0L);
   }
 
+  @Test
+  void aRequestThatHangsOrIsCutOffIsAnError() throws IOException {
+    apply(front, door("127.0.0.1", backend("one", FrontedPort.Role.SERVE)));
+    try (Socket waiting = new Socket("127.0.0.1", port)) {
+      waiting.getOutputStream().write("GET /hang HTTP/1.1\r\nHost: shop\r\n\r\n".getBytes(UTF_8));
+      await().until(() -> counted().open() == 1);
+      assertThat(counted().errors()).as("while its client waits").isZero();
+    }
+    await().until(() -> counted().errors() == 1);
+
+    try (Socket socket = new Socket("127.0.0.1", port)) {
+      socket.getOutputStream().write("POST /cut HTTP/1.1\r\nHost: shop\r\n\r\n".getBytes(UTF_8));
+      await()
+          .untilAsserted(() ->
+              assertThat(counted())
+                  .extracting(ProxyCounters.Server::good, ProxyCounters.Server::errors)
+                  .containsExactly(0L, 2L));
+    }
+  }
+
+  @Test
+  void aTcpClientThatHasClosedItsSideGetsItsAnswer() throws IOException {
+    apply(front, door("127.0.0.1", ProxyListener.Mode.TCP, backend("one", FrontedPort.Role.SERVE)));
+    try (Socket socket = new Socket("127.0.0.1", port)) {
+      socket.getOutputStream().write("GET / HTTP/1.0\r\n\r\n".getBytes(UTF_8));
+      socket.shutdownOutput();
+
+      assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8)).endsWith("one");
+    }
+  }
+
+  @Test
+  void anInterimAnswerIsNoAnswer() throws IOException, InterruptedException {
+    apply(front, door("127.0.0.1", backend("one", FrontedPort.Role.SERVE)));
+    try (HttpClient client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build()) {
+      for (String path : List.of("/", "/bad", "/bad")) {
+        client.send(
+            HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
+                .expectContinue(true)
+                .POST(HttpRequest.BodyPublishers.ofString("x"))
+                .build(),
+            HttpResponse.BodyHandlers.discarding());
+      }
+    }
+
+    assertThat(counted())
+        .extracting(ProxyCounters.Server::good, ProxyCounters.Server::errors)
+        .containsExactly(1L, 2L);
+  }
+
+  private ProxyCounters.Server counted() {
+    return front.counters(OWNER).servers().firstEntry().getValue();
+  }
+
   /** The first process is recorded as the released version recorded its own. */
   @Test
   void aCanaryGetsItsShareAlsoOnAPortThatAnEarlierMusterOpened() throws IOException {
@@ -256,10 +314,14 @@ class HaProxyIT {
   }
 
   private FrontedPort door(String host, FrontedPort.Backend backend) {
+    return door(host, ProxyListener.Mode.RELAYED_HTTP, backend);
+  }
+
+  private FrontedPort door(String host, ProxyListener.Mode mode, FrontedPort.Backend backend) {
     return new FrontedPort(
         "web",
         80,
-        new ProxyListener(host, port, ProxyListener.Mode.RELAYED_HTTP),
+        new ProxyListener(host, port, mode),
         false,
         List.of(backend),
         List.of(),
@@ -280,8 +342,13 @@ class HaProxyIT {
               if (exchange.getRequestURI().getPath().equals("/drop")) {
                 throw new IOException("the connection is closed with no answer");
               }
+              if (exchange.getRequestURI().getPath().equals("/hang")) {
+                return;
+              }
+              exchange.getRequestBody().readAllBytes();
               exchange.sendResponseHeaders(
-                  exchange.getRequestURI().getPath().equals("/bad") ? 500 : 200, name.length());
+                  exchange.getRequestURI().getPath().equals("/bad") ? 500 : 200,
+                  exchange.getRequestURI().getPath().equals("/cut") ? 100 : name.length());
               try (OutputStream body = exchange.getResponseBody()) {
                 body.write(name.getBytes(UTF_8));
               }

@@ -52,10 +52,14 @@ class GoodReleasesTest {
       int toOld = second <= GATE_SECONDS ? rate / 2 : 0;
       history.add(
           Map.of(
-              "old", new ServiceHistory.Reading(sample(random, toOld, share), Map.of(), List.of()),
+              "old",
+                  new ServiceHistory.Reading(
+                      sample(random, toOld, share), 0, 0, Map.of(), List.of()),
               "new",
                   new ServiceHistory.Reading(
                       sample(random, rate - toOld, newShare.applyAsDouble(share)),
+                      0,
+                      0,
                       Map.of(),
                       List.of())),
           false,

@@ -17,6 +17,7 @@ import dev.muster.sim.rig.Violation;
 import dev.muster.sim.rig.Witness;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * After a deployment is done or rolled back, every replica has started with the files of the
@@ -63,7 +64,8 @@ public final class FilesAreCurrent implements Witness {
               && (deployment.stage() == DeploymentStage.DONE
                   || deployment.stage() == DeploymentStage.ROLLED_BACK)
               && !module.installation().inputs().nodes().isEmpty()) {
-            newestDeployed = Math.max(newestDeployed, editOf(deployment.started().inputs()));
+            newestDeployed =
+                Math.max(newestDeployed, editOf(deployment.started().inputs()).orElse(0));
             check(after);
           }
         });
@@ -85,7 +87,7 @@ public final class FilesAreCurrent implements Witness {
     for (Assignment assignment : module.running()) {
       for (Run run : site.host(assignment.node()).containers.alive()) {
         if (assignment.passed() && run.owner().equals(assignment.order().owner())) {
-          check(run, editOf(module.installation().inputs()));
+          editOf(module.installation().inputs()).ifPresent(edit -> check(run, edit));
         }
       }
     }
@@ -105,8 +107,10 @@ public final class FilesAreCurrent implements Witness {
     }
   }
 
-  private int editOf(DeploymentInputs inputs) {
-    return folders.editOf(
-        site.controllers.template(MODULE, inputs.version()).bundles().firstEntry().getValue());
+  /** Empty if this very reading finds the version damaged. */
+  private Optional<Integer> editOf(DeploymentInputs inputs) {
+    return site.controllers.template(MODULE, inputs.version()).bundles().values().stream()
+        .findFirst()
+        .map(folders::editOf);
   }
 }

@@ -199,10 +199,10 @@ public final class FakeFront implements PortProxy {
     all.servers()
         .merge(
             id,
-            new ProxyCounters.Server(id, 1, 1 - errors, errors, 7),
+            new ProxyCounters.Server(id, 1, 0, 1 - errors, errors, 0, 7),
             (old, one) ->
                 new ProxyCounters.Server(
-                    id, old.tries() + 1, old.good() + one.good(), old.errors() + errors, 7));
+                    id, old.tries() + 1, 0, old.good() + one.good(), old.errors() + errors, 0, 7));
     if (errors > 0 || all.pages().containsKey(id + page)) {
       all.pages()
           .merge(

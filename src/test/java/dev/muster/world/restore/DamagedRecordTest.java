@@ -10,6 +10,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -72,6 +73,20 @@ class DamagedRecordTest extends WiringScenario {
 
     assertThat(docker.running()).isEmpty();
     assertThat(world.conditions()).isEmpty();
+  }
+
+  @Test
+  void aStoppedReplicaStaysSoWhenItsOrderIsDamaged() throws SQLException {
+    passes(operate("app", new ModuleOperation.Stop(List.of()), ASKED));
+    docker.journal.clear();
+
+    flipABit("assignments");
+    world.startController();
+    world.controller().deployments().history(id("app"));
+    world.pass(seconds(30));
+
+    assertThat(world.conditions()).contains("module.app.damaged");
+    assertThat(docker.journal).isEmpty();
   }
 
   @Test

@@ -89,7 +89,7 @@ class FailedRequestsTest extends TrafficScenario {
   void aClientThatKeepsAskingForAPageThatFailedBeforeFailsNoRelease() {
     installUnderLoad(shop("1", ""));
     page = () -> 7;
-    load(Duration.ofMillis(100));
+    load(seconds(1));
     page = () -> 0;
     load(seconds(30));
     verdictUnderLoad(release(shop("2", "")));
@@ -100,6 +100,21 @@ class FailedRequestsTest extends TrafficScenario {
 
     page = () -> 8;
     loadUntil(() -> latest("shop").state() == DeploymentStage.ROLLED_BACK);
+  }
+
+  @Test
+  void onePastFailureOfAPageExcusesNothing() {
+    installUnderLoad(shop("1", ""));
+    page = () -> 7;
+    load(Duration.ofMillis(100));
+    page = () -> 0;
+    load(seconds(30));
+    verdictUnderLoad(release(shop("2", "")));
+
+    page = () -> 7;
+
+    loadUntil(() -> latest("shop").state() == DeploymentStage.ROLLED_BACK);
+    assertThat(latest("shop").problems().getFirst().code()).isEqualTo("errors-rose");
   }
 
   @Test
