@@ -10,4 +10,5 @@ import org.jspecify.annotations.Nullable;
  * @param services empty for all
  * @param node null for all
  */
-public record LogsRequest(List<String> services, @Nullable String node, LogQuery query) {}
+public record LogsRequest(
+    List<String> services, @Nullable String node, LogQuery query, @Nullable Integer deployment) {}

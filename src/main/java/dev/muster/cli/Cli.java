@@ -1,6 +1,10 @@
 package dev.muster.cli;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.CONTROLLER_UNREACHABLE;
+import static dev.muster.model.ProblemCode.DISK_FULL;
+import static dev.muster.model.ProblemCode.OPERATION_FAILED;
+import static dev.muster.model.ProblemCode.WRONG_USAGE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -43,6 +47,14 @@ public final class Cli {
         .setOut(new PrintWriter(env.out(), true, UTF_8))
         .setErr(new PrintWriter(env.err(), true, UTF_8))
         .setParameterExceptionHandler((failure, _) -> wrongUsage(session, failure))
+        .setExecutionStrategy(parsed -> {
+          // The commands that change something are those that can be tried first.
+          if (parsed.asCommandLineList().getLast().getCommandSpec().findOption("--dry-run")
+              != null) {
+            session.announceMesh();
+          }
+          return new CommandLine.RunLast().execute(parsed);
+        })
         .setExecutionExceptionHandler((failure, _, _) -> failed(session, failure));
     if (arguments.isEmpty()) {
       root.usage(root.getErr());

@@ -13,11 +13,13 @@ import dev.muster.cli.inspect.ConsoleCommand;
 import dev.muster.cli.inspect.DoctorCommand;
 import dev.muster.cli.inspect.EventsCommand;
 import dev.muster.cli.inspect.ModuleListCommands;
+import dev.muster.cli.inspect.StatsCommand;
 import dev.muster.cli.inspect.StatusCommand;
 import dev.muster.cli.jobs.JobCommands;
 import dev.muster.cli.modules.AssignCommands;
 import dev.muster.cli.modules.CatalogCommand;
 import dev.muster.cli.modules.ConfigCommand;
+import dev.muster.cli.modules.DiffCommand;
 import dev.muster.cli.modules.DownCommand;
 import dev.muster.cli.modules.ModuleStoreCommand;
 import dev.muster.cli.modules.RebalanceCommand;
@@ -50,8 +52,10 @@ public final class CommandTable {
   public static Map<String, Function<Session, Object>> all() {
     Map<String, Function<Session, Object>> all = new LinkedHashMap<>();
     all.put("up", UpCommand::new);
+    all.put("diff", DiffCommand::new);
     all.put("down", DownCommand::new);
     all.put("status", StatusCommand::new);
+    all.put("stats", StatsCommand::new);
     all.put("logs", LogsCommand::new);
     all.put("exec", ExecCommand::new);
     all.put("run", RunCommand::new);

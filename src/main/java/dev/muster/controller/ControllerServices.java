@@ -12,6 +12,7 @@ import dev.muster.controller.network.NetworkAdmin;
 import dev.muster.controller.network.NetworkQueries;
 import dev.muster.controller.nodes.NodeCalls;
 import dev.muster.controller.nodes.NodeRegistry;
+import dev.muster.controller.nodes.NodeUpkeep;
 import dev.muster.controller.nodes.ReportListener;
 import dev.muster.controller.notify.ChannelAdmin;
 import dev.muster.controller.placement.DrainAdmin;
@@ -22,6 +23,7 @@ import dev.muster.controller.query.DoctorQuery;
 import dev.muster.controller.query.EventQueries;
 import dev.muster.controller.query.OverviewQuery;
 import dev.muster.controller.query.ReplicaStreams;
+import dev.muster.controller.query.StatsQuery;
 import dev.muster.controller.query.StatusQueries;
 import dev.muster.controller.query.UsageQueries;
 import dev.muster.controller.restore.RestoreLoop;
@@ -55,6 +57,8 @@ public record ControllerServices(
     OverviewQuery overviews,
     EventQueries events,
     UsageQueries usage,
+    StatsQuery stats,
+    NodeUpkeep upkeep,
     DoctorQuery doctor,
     ReplicaStreams replicaStreams,
     NetworkAdmin networkAdmin,

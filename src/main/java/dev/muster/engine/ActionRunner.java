@@ -75,6 +75,7 @@ record ActionRunner(
         if (stop.instance().running()) {
           runtime.stop(stop.instance(), stop.shape());
         }
+        runtimes.logs().keep(runtime, stop.instance(), stop.remove());
         if (stop.remove()) {
           runtime.remove(stop.instance());
         }
@@ -190,6 +191,7 @@ record ActionRunner(
     runtimes.shipments().tidy(tidy.owner(), tidy.inUse(), tidy.purge());
     if (tidy.purge()) {
       data.forget(tidy.owner(), _ -> true);
+      runtimes.logs().purge(tidy.owner());
     }
   }
 }

@@ -226,6 +226,18 @@ final class AssignmentRuntimeState {
     saved = timeless(memory);
   }
 
+  /** Whether its order is in place, and all of its replicas have been healthy under it. */
+  boolean hasPassed() {
+    return !orders.current().isFrozen()
+        && memory.work().generation() == orders.current().generation()
+        && memory.work().tidy()
+        && memory.replicas().stream()
+            .allMatch(replica ->
+                replica.proven()
+                    || replica.life() instanceof ReplicaPhase.Stopped
+                    || replica.trial().passedAt() != null);
+  }
+
   boolean hasLeftNothing() {
     return orders.current().removes()
         && memory.work().generation() == orders.current().generation()

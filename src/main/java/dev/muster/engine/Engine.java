@@ -53,7 +53,9 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -92,6 +94,7 @@ public final class Engine {
   private final LocalAssignments assignments;
   private final ReportDelay reportDelay;
   private final PlanReceiver plans;
+  private @Nullable List<Object> toldUpkeep;
 
   /**
    * Resumes from the state that the last run stored.
@@ -245,6 +248,7 @@ public final class Engine {
                 assignment.owner(), assignment.orders().current().generation(), "carry out", e));
       }
     }
+    tellUpkeep(held);
     due = Math.min(due, Math.min(prober.endPass(), commands.endPass()));
 
     due =
@@ -307,6 +311,26 @@ public final class Engine {
               due, dataPoller.step(assignment.orders().current(), decision.memory().data(), now));
     }
     return Math.min(due, ports.keep(assignment.owner(), decision.doors(), decision.ingress(), now));
+  }
+
+  /** Comparing whole orders in each pass would be slow, so their generations stand for them. */
+  private void tellUpkeep(List<AssignmentRuntimeState> held) {
+    List<Object> state =
+        held.stream()
+            .<Object>map(each ->
+                List.of(each.owner(), each.orders().current().generation(), each.hasPassed()))
+            .toList();
+    if (!state.equals(toldUpkeep)) {
+      toldUpkeep = state;
+      runtimes
+          .upkeep()
+          .follow(
+              held.stream()
+                  .collect(
+                      Collectors.toMap(
+                          each -> each.orders().current().workload(),
+                          AssignmentRuntimeState::hasPassed)));
+    }
   }
 
   private TrafficMeter meterOf(ResourceOwner owner, long now) {

@@ -1,6 +1,7 @@
 package dev.muster.home;
 
 import dev.muster.model.access.HostPort;
+import dev.muster.model.access.PortableToken;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -20,6 +21,10 @@ public record LoginFile(
     List<HostPort> others) {
   public static Optional<LoginFile> of(Home home) {
     return Home.read(home.loginFile(), LoginFile.class);
+  }
+
+  public static LoginFile of(PortableToken token, @Nullable String org) {
+    return new LoginFile(token.controller(), token.fingerprint(), token.secret(), org, List.of());
   }
 
   /** In the order in which they are tried. */

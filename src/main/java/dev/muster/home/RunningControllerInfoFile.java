@@ -1,6 +1,7 @@
 package dev.muster.home;
 
 import dev.muster.support.ProcessId;
+import dev.muster.support.ThisBuild;
 import java.io.IOException;
 import java.net.URI;
 import java.util.Optional;
@@ -18,7 +19,7 @@ public record RunningControllerInfoFile(
     long pid, URI url, String token, String build, @Nullable String dockerHost, boolean served) {
 
   public static String thisBuild() {
-    return System.getProperty("muster.build", "unpackaged");
+    return ThisBuild.id();
   }
 
   public static RunningControllerInfoFile ofThisProcess(

@@ -91,7 +91,8 @@ class WireTest {
                           new TreeMap<>(Map.of("key", 3)),
                           null,
                           null,
-                          false)))));
+                          false,
+                          0)))));
 
   static Stream<Message> messages() {
     ResolvedImage image =

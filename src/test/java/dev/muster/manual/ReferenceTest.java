@@ -30,6 +30,10 @@ class ReferenceTest {
   private static final String LIMITS =
       """
       One Compose file      | ReadLimits            | FILE_BYTES
+      Images of a service   | ImagePruner           | KEPT
+      Those on a nearly     | ImagePruner           | KEPT_WHEN_SHORT
+      Lines of a replica    | LogArchive            | MOST_LINES
+      Compressed logs       | LogArchive            | MOST_BYTES
       A module's Compose    | ReadLimits            | MODULE_BYTES
       Levels of nesting     | ReadLimits            | NESTING
       Values                | ReadLimits            | VALUES

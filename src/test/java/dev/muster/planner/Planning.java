@@ -123,7 +123,13 @@ public final class Planning implements VersionAndSecretLookup, OtherModulesLooku
       FakeNetwork network = new FakeNetwork(name);
       NodeCapabilities capacity =
           new NodeCapabilities(
-              new CpuAndMemory(4_000_000_000L, 8L << 30), List.of(), "linux/amd64", true, true);
+              new CpuAndMemory(4_000_000_000L, 8L << 30),
+              List.of(),
+              "linux/amd64",
+              true,
+              true,
+              "test",
+              List.of());
       NodeReport report =
           new NodeReport(
               MessageSequenceStamp.NONE,

@@ -18,6 +18,7 @@ import dev.muster.world.fake.FakeFront;
 import dev.muster.world.fake.FakeHost;
 import dev.muster.world.fake.FakeNetwork;
 import dev.muster.world.fake.FakeRuntime;
+import dev.muster.world.fake.FakeUpkeep;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -115,7 +116,9 @@ public final class Machine {
                   host,
                   network,
                   data,
-                  host),
+                  host,
+                  new FakeUpkeep(),
+                  new FakeUpkeep()),
               link,
               ticket -> streams.apply(world.controller().calls().tickets().claim(ticket)),
               work::add,

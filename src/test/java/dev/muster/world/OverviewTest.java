@@ -72,14 +72,15 @@ class OverviewTest extends Scenario {
             "version 1 2",
             "web image app:1 app:2",
             "web ports 80:8080/tcp",
+            "web command run canary-4 run canary-7",
             "web environment GONE REMOVED",
             "web environment MODE CHANGED",
-            "web environment NEW ADDED",
-            "web command CHANGED");
+            "web environment NEW ADDED");
     assertThat(differences(3, null))
         .containsExactly("setting MODE ADDED", "web environment MODE CHANGED");
     assertThat(differences(1, 3)).contains("web image app:2 app:1", "setting MODE REMOVED");
-    assertThat(Json.text(world.controller().diffs().of(World.APP, 3, 1))).doesNotContain("canary");
+    assertThat(Json.text(world.controller().diffs().of(World.APP, 3, 1).withoutCommands()))
+        .doesNotContain("canary");
   }
 
   @Test

@@ -49,13 +49,7 @@ public abstract class ChangeCommand implements Callable<Integer> {
   }
 
   protected DryRunAndOverrides consent(ConsentOptions given) {
-    return new DryRunAndOverrides(
-        gate.isDryRun(),
-        given.force,
-        given.leaveData,
-        given.keepBindings,
-        given.allow.codes(),
-        session.commandLine());
+    return given.of(session, gate.isDryRun());
   }
 
   protected ChangeResult choose(WiringChoice choice, DryRunAndOverrides consent) {

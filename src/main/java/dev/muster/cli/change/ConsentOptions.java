@@ -1,6 +1,10 @@
 package dev.muster.cli.change;
 
 import dev.muster.cli.session.AllowRefusalOption;
+import dev.muster.cli.session.Session;
+import dev.muster.model.result.Author;
+import dev.muster.model.result.DryRunAndOverrides;
+import dev.muster.support.ProcessUser;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
@@ -18,4 +22,15 @@ public final class ConsentOptions {
 
   @Option(names = "--leave-data", description = "Go on although data stays behind.")
   boolean leaveData;
+
+  public DryRunAndOverrides of(Session session, boolean dryRun) {
+    return new DryRunAndOverrides(
+        dryRun,
+        force,
+        leaveData,
+        keepBindings,
+        allow.codes(),
+        session.commandLine(),
+        new Author(ProcessUser.name(), null, false, null));
+  }
 }

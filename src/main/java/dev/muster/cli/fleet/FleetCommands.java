@@ -20,6 +20,8 @@ public final class FleetCommands {
             ParentCommandFactory.of("Move the store to PostgreSQL.")
                 .addSubcommand("move", new MoveStoreCommand(s)));
     all.put("token", TokenCommands::group);
+    all.put("prune", PruneCommand::new);
+    all.put("context", ContextCommands::group);
     all.put("login", LoginCommand::new);
     all.put("org", OrgCommands::group);
     all.put("audit", AuditCommand::new);

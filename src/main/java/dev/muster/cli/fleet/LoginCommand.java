@@ -1,12 +1,14 @@
 package dev.muster.cli.fleet;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.OTHER_MESH;
 import static java.util.Objects.requireNonNull;
 
 import dev.muster.api.ApiPaths;
 import dev.muster.api.client.ApiClient;
 import dev.muster.cli.output.Table;
 import dev.muster.cli.session.Session;
+import dev.muster.home.Contexts;
 import dev.muster.home.Home;
 import dev.muster.home.HomeDaemonRole;
 import dev.muster.home.LoginFile;
@@ -60,11 +62,8 @@ final class LoginCommand extends MembershipChangeCommand {
           .withHint("Set MUSTER_HOME to another folder.")
           .exception();
     }
-    AtomicReference<List<HostPort>> known = new AtomicReference<>(List.of(decoded.controller()));
-    Token own =
-        ApiClient.pinned(
-                List.of(decoded.controller()), decoded.fingerprint(), decoded.secret(), known::set)
-            .get(ApiPaths.WHO_AM_I, Token.class);
+    Verified verified = verified(decoded);
+    Token own = verified.token();
     controller =
         decoded.controller()
             + ", as "
@@ -73,25 +72,31 @@ final class LoginCommand extends MembershipChangeCommand {
             + ", until "
             + Table.time(own.expiresAt());
     if (!dryRun) {
-      save(
-          home,
-          new LoginFile(
-                  decoded.controller(),
-                  decoded.fingerprint(),
-                  decoded.secret(),
-                  own.org(),
-                  List.of())
-              .at(requireNonNull(known.get())),
-          role);
+      save(home, verified.login(), role);
     }
     return AccessChangeResult.of(
         dryRun ? ChangeOutcome.PLANNED : ChangeOutcome.DONE, decoded.name());
+  }
+
+  record Verified(Token token, LoginFile login) {}
+
+  /** Asks the token's controller about it. */
+  static Verified verified(PortableToken decoded) {
+    AtomicReference<List<HostPort>> known = new AtomicReference<>(List.of(decoded.controller()));
+    Token own =
+        ApiClient.pinned(
+                List.of(decoded.controller()), decoded.fingerprint(), decoded.secret(), known::set)
+            .get(ApiPaths.WHO_AM_I, Token.class);
+    return new Verified(own, LoginFile.of(decoded, own.org()).at(requireNonNull(known.get())));
   }
 
   private void save(Home home, LoginFile login, HomeDaemonRole role) {
     home.create();
     try {
       SafeFiles.write(home.loginFile(), Json.bytes(login));
+      if (!new Contexts(home).names().isEmpty()) {
+        new Contexts(home).use(Contexts.DEFAULT);
+      }
       if (role == HomeDaemonRole.EMBEDDED) {
         // The idle local engine is not a node of that mesh, even if one has its name.
         session.connector().stop();

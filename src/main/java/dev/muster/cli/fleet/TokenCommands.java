@@ -17,6 +17,8 @@ import dev.muster.model.access.Token;
 import dev.muster.model.access.TokenRole;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -47,7 +49,7 @@ final class TokenCommands {
         names = "--role",
         paramLabel = "ROLE",
         description =
-            "viewer, operator or org-admin, in one org; or mesh-admin, the default where no org is"
+            "deployer, viewer, operator or org-admin, in one org; or mesh-admin, the default where no org is"
                 + " named.")
     @Nullable String role;
 
@@ -56,6 +58,12 @@ final class TokenCommands {
         paramLabel = "TIME",
         description = "How long the token lasts (90d).")
     Duration expires = Duration.ofDays(90);
+
+    @Option(
+        names = "--module",
+        paramLabel = "MODULE",
+        description = "Limit a deployer to this module. Repeat it for several.")
+    List<String> modules = new ArrayList<>();
 
     private String grant = "";
 
@@ -70,7 +78,7 @@ final class TokenCommands {
       AccessChangeResult result =
           post(
               path(org, name) + "/add",
-              new MeshAdminRequest.AddToken(chosen, expires.toSeconds(), dryRun));
+              new MeshAdminRequest.AddToken(chosen, expires.toSeconds(), dryRun, modules));
       grant =
           Words.of(chosen)
               + (org == null ? "" : " of " + org)
@@ -81,7 +89,7 @@ final class TokenCommands {
     private TokenRole role() {
       if (role == null && session.namedOrg() != null) {
         throw UsageErrors.error(
-            "a token of an org needs --role viewer, --role operator or --role org-admin");
+            "a token of an org needs --role deployer, --role viewer, --role operator or --role org-admin");
       }
       TokenRole chosen =
           role == null
@@ -90,7 +98,8 @@ final class TokenCommands {
                   .filter(each -> Words.of(each).equals(role))
                   .findFirst()
                   .orElseThrow(() ->
-                      UsageErrors.error("--role is viewer, operator, org-admin or mesh-admin"));
+                      UsageErrors.error(
+                          "--role is deployer, viewer, operator, org-admin or mesh-admin"));
       if (chosen == TokenRole.MESH_ADMIN
           && session.namedOrg() != null
           && session.loginOrg() == null) {
@@ -103,7 +112,7 @@ final class TokenCommands {
     String done() {
       return "This token acts as "
           + grant
-          + ". Give it to `muster login` on the other machine. It is not shown again.";
+          + ". Give it to `muster login` on the other machine, or set MUSTER_TOKEN to it. It is not shown again.";
     }
   }
 
@@ -146,7 +155,8 @@ final class TokenCommands {
         table.add(
             token.name(),
             requireNonNullElse(token.org(), "-"),
-            Words.of(token.role()),
+            Words.of(token.role())
+                + (token.modules().isEmpty() ? "" : " (" + Words.some(token.modules()) + ")"),
             Table.time(token.createdAt()),
             Table.time(token.expiresAt())
                 + (token.expiresAt().isAfter(Instant.now()) ? "" : " (expired)"));

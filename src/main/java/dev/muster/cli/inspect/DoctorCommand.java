@@ -9,7 +9,6 @@ import dev.muster.cli.session.ModuleApiCalls;
 import dev.muster.cli.session.Session;
 import dev.muster.home.Home;
 import dev.muster.home.HomeDaemonRole;
-import dev.muster.home.LoginFile;
 import dev.muster.home.NodeMembershipFile;
 import dev.muster.model.Problem;
 import dev.muster.model.ProblemException;
@@ -40,7 +39,8 @@ public final class DoctorCommand implements Callable<Integer> {
     Home home = session.connector().home();
     NodeMembershipFile.of(home)
         .ifPresent(member -> findings.addAll(NodeDoctor.diagnose(home, member)));
-    if (HomeDaemonRole.of(home) != HomeDaemonRole.NODE || LoginFile.of(home).isPresent()) {
+    if (HomeDaemonRole.of(home) != HomeDaemonRole.NODE
+        || session.connector().mesh().login() != null) {
       askController(findings);
     }
     if (Files.isDirectory(home.root())) {

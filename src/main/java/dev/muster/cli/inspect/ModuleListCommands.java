@@ -7,9 +7,11 @@ import dev.muster.cli.output.TextPrinter;
 import dev.muster.cli.session.FetchAndPrintCommand;
 import dev.muster.cli.session.Session;
 import dev.muster.model.Words;
+import dev.muster.model.result.Author;
 import dev.muster.model.view.DeploymentView;
 import dev.muster.model.view.Listings;
 import java.util.Objects;
+import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -33,17 +35,23 @@ public final class ModuleListCommands {
 
     @Override
     protected void print(TextPrinter screen, Listings.History history) {
-      Table table = new Table("N", "STARTED", "COMMAND", "VERSION", "RESULT", "CAUSE");
+      Table table =
+          new Table(
+              "N", "STARTED", "COMMAND", "VERSION", "BY", "COMMIT", "RESULT", "CAUSE", "MESSAGE");
       for (DeploymentView each : history.deployments()) {
+        Optional<Author> author = Optional.ofNullable(each.author());
         table.add(
             each.number(),
             Table.time(each.createdAt()),
             each.cause(),
             Objects.toString(each.version(), ""),
+            author.map(Author::by).orElse(""),
+            author.map(Author::shortCommit).orElse(""),
             Table.state(each.state()),
             each.probation() != null
                 ? "on probation"
-                : each.problems().isEmpty() ? "" : each.problems().getFirst().message());
+                : each.problems().isEmpty() ? "" : each.problems().getFirst().message(),
+            author.map(Author::message).orElse(""));
       }
       table.print(screen);
     }

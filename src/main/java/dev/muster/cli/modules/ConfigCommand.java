@@ -4,6 +4,7 @@ import dev.muster.cli.output.ProblemText;
 import dev.muster.cli.session.ExitCode;
 import dev.muster.cli.session.Session;
 import dev.muster.compose.load.ConfigPrinter;
+import dev.muster.compose.load.LoadOptions;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -24,9 +25,14 @@ public final class ConfigCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
+    LoadOptions options = folder.load(session);
     var printed =
         ConfigPrinter.print(
-            folder.load(session.env()), session.wantsJson() ? ConfigPrinter.Format.JSON : format);
+            folder
+                .environment(options, false, session.commandLine())
+                .map(each -> each.applyTo(options))
+                .orElse(options),
+            session.wantsJson() ? ConfigPrinter.Format.JSON : format);
     ProblemText.warnings(session.err(), printed.warnings());
     session.env().out().print(printed.text());
     session.env().out().flush();

@@ -1,11 +1,22 @@
 package dev.muster.cli.modules;
 
+import static dev.muster.model.ProblemCode.ENVIRONMENT_NEEDED;
+import static dev.muster.model.ProblemCode.NO_SUCH_ENVIRONMENT;
+
 import dev.muster.cli.session.CommandEnvironment;
+import dev.muster.cli.session.Session;
+import dev.muster.cli.session.UsageErrors;
 import dev.muster.compose.load.LoadOptions;
+import dev.muster.compose.load.NamedEnvironment;
 import dev.muster.home.Home;
+import dev.muster.model.Problem;
+import dev.muster.model.Suggestions;
+import dev.muster.model.Words;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -36,7 +47,40 @@ final class FolderOptions {
   @Option(names = "--profile", paramLabel = "NAME", description = "A profile to switch on.")
   List<String> profiles = new ArrayList<>();
 
-  LoadOptions load(CommandEnvironment env) {
+  @Option(
+      names = "--env",
+      paramLabel = "NAME",
+      description = "One of the file's x-muster.environments.")
+  @Nullable String environment;
+
+  /** The environment that --env names. A file that has some needs one, if {@code needed}. */
+  Optional<NamedEnvironment> environment(LoadOptions options, boolean needed, String command) {
+    SortedMap<String, NamedEnvironment> all = NamedEnvironment.allOf(options);
+    if (environment == null) {
+      if (needed && !all.isEmpty()) {
+        throw Problem.of(
+                ENVIRONMENT_NEEDED,
+                "the file has the environments " + Words.some(all.keySet()) + ", and none is named")
+            .withFixes(
+                all.keySet().stream()
+                    .map(label -> command + " --env " + Words.quoted(label))
+                    .toList())
+            .exception();
+      }
+      return Optional.empty();
+    }
+    if (!all.containsKey(environment)) {
+      throw Suggestions.unknown(NO_SUCH_ENVIRONMENT, environment, all.keySet()).exception();
+    }
+    if (name != null || !envFiles.isEmpty() || !profiles.isEmpty()) {
+      throw UsageErrors.error(
+          "the environment gives the name, the env files and the profiles, so leave those flags out");
+    }
+    return Optional.of(all.get(environment));
+  }
+
+  LoadOptions load(Session session) {
+    CommandEnvironment env = session.env();
     Path here = env.directory();
     Path folder = directory != null ? directory : files.isEmpty() ? here : files.getFirst();
     List<Path> layers = new ArrayList<>(files);
@@ -58,6 +102,6 @@ final class FolderOptions {
         envFiles,
         profiles,
         env.environment(),
-        Home.of(env.environment()).hashCache());
+        session.connector().hashCache());
   }
 }

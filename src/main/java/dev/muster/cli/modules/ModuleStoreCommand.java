@@ -5,7 +5,6 @@ import dev.muster.cli.change.ConsentOptions;
 import dev.muster.cli.session.Session;
 import dev.muster.model.view.ChangeResult;
 import dev.muster.model.view.UpRequest;
-import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -24,22 +23,9 @@ public final class ModuleStoreCommand extends ChangeCommand {
   protected ChangeResult request() {
     return new ModuleUpload(session, folder)
         .sendWithBinds((module, origin) ->
-            new UpRequest(
-                module.template(),
-                module.secrets(),
-                module.logins(),
-                origin,
-                List.of(),
-                null,
-                false,
-                false,
-                false,
-                true,
-                false,
-                null,
-                null,
-                false,
-                consent(given)));
+            UpRequest.of(
+                    module.template(), module.secrets(), module.logins(), origin, consent(given))
+                .withStoreOnly(true));
   }
 
   @Override

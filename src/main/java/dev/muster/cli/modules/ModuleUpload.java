@@ -1,6 +1,8 @@
 package dev.muster.cli.modules;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.FILES_NEEDED;
+import static java.util.Objects.requireNonNull;
 
 import dev.muster.api.ApiPaths;
 import dev.muster.api.client.ApiClient;
@@ -11,11 +13,16 @@ import dev.muster.compose.load.InactiveProfileFileCapture;
 import dev.muster.compose.load.LoadOptions;
 import dev.muster.compose.load.LoadedModule;
 import dev.muster.compose.load.ModuleLoader;
-import dev.muster.home.Home;
-import dev.muster.home.NodeIdentityFile;
+import dev.muster.compose.load.NamedEnvironment;
 import dev.muster.model.ProblemException;
+import dev.muster.model.result.Author;
 import dev.muster.model.view.ChangeResult;
 import dev.muster.model.view.UpRequest;
+import dev.muster.support.ProcessUser;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Sends a module's folder to the controller: the bundles that it lacks, and then the template. */
@@ -26,12 +33,26 @@ final class ModuleUpload {
     UpRequest request(LoadedModule module, @Nullable String origin);
   }
 
+  private static final long LARGEST_FOR_A_PLAN = 32 << 20;
+
   private final Session session;
   private final LoadedModule module;
+  private final Optional<NamedEnvironment> environment;
+  private final CompletableFuture<GitState> git;
 
   ModuleUpload(Session session, FolderOptions folder) {
     this.session = session;
-    LoadOptions options = folder.load(session.env());
+    LoadOptions typed = folder.load(session);
+    environment = folder.environment(typed, true, session.commandLine());
+    environment.map(NamedEnvironment::org).ifPresent(session::useOrg);
+    LoadOptions options = environment.map(each -> each.applyTo(typed)).orElse(typed);
+    Path directory =
+        Files.isDirectory(options.directory())
+            ? options.directory()
+            : requireNonNull(options.directory().getParent());
+    git =
+        CompletableFuture.supplyAsync(
+            () -> GitState.of(directory, options.environment()), Thread::startVirtualThread);
     this.module =
         ConfigBindPacker.addTo(
             InactiveProfileFileCapture.addTo(
@@ -55,23 +76,47 @@ final class ModuleUpload {
     }
   }
 
+  /** With its environment's placement, unless it has one. */
+  UpRequest placed(UpRequest request) {
+    return environment
+        .filter(_ -> request.on().isEmpty() && request.any() == null && !request.spread())
+        .map(each -> request.withOn(each.on()).withAny(each.any()).withSpread(each.spread()))
+        .orElse(request);
+  }
+
   ChangeResult sendWithBinds(RequestFactory factory) {
-    return post(BindPacker.addTo(module, session.connector().home().hashCache()), factory);
+    return post(BindPacker.addTo(module, session.connector().hashCache()), factory);
   }
 
   private ChangeResult post(LoadedModule sent, RequestFactory factory) {
     ApiClient api = session.api();
-    String origin =
-        Home.read(session.connector().home().nodeFile(), NodeIdentityFile.class)
-            .map(NodeIdentityFile::node)
-            .orElse(null);
+    String origin = session.connector().ownNode();
     String org = ApiPaths.org(session.org());
     BundleUpload upload = new BundleUpload(api, org);
     LoadedModule named = upload.withStoredNames(sent);
-    UpRequest up = factory.request(named, origin);
-    if (!up.consent().dryRun()) {
-      upload.send(named.bundles());
-    }
+    UpRequest asked = factory.request(named, origin);
+    Author author = asked.consent().author();
+    UpRequest up =
+        asked
+            .withTemplate(
+                environment
+                    .map(each -> asked.template().forEnvironment(each.label()))
+                    .orElse(asked.template()))
+            .withConsent(
+                asked
+                    .consent()
+                    .by(
+                        new Author(
+                            ProcessUser.name(),
+                            git.join().commit(),
+                            git.join().dirty(),
+                            author == null ? null : author.message())));
+    // The controller names the files that differ, so a plan needs them too. It drops unused ones by
+    // itself.
+    upload.send(
+        named.bundles().stream()
+            .filter(bundle -> !up.consent().dryRun() || bundle.bytes() <= LARGEST_FOR_A_PLAN)
+            .toList());
     return api.post(org + "/modules", up, ChangeResult.class).plusWarnings(sent.warnings());
   }
 }

@@ -4,7 +4,6 @@ import dev.muster.api.ApiPaths;
 import dev.muster.cli.session.Session;
 import dev.muster.compose.syntax.VariableLookup;
 import dev.muster.home.Home;
-import dev.muster.home.HomeDaemonRole;
 import dev.muster.model.ModuleId;
 import dev.muster.model.ProblemException;
 import dev.muster.model.view.WiringViews;
@@ -40,7 +39,7 @@ final class StoredSettingsFetcher implements VariableLookup {
   /** Skips the call in a home with no store, so that an invalid folder starts no controller. */
   private List<WiringViews.SettingRow> fetch() {
     Home home = session.connector().home();
-    if (HomeDaemonRole.of(home) == HomeDaemonRole.EMBEDDED && Files.notExists(home.store())) {
+    if (session.connector().isEmbedded() && Files.notExists(home.store())) {
       return List.of();
     }
     try {

@@ -4,8 +4,10 @@ import dev.muster.cli.change.ChangeCommand;
 import dev.muster.cli.change.ConsentOptions;
 import dev.muster.cli.session.Session;
 import dev.muster.cli.session.UsageErrors;
+import dev.muster.model.result.Author;
 import dev.muster.model.view.ChangeResult;
 import dev.muster.model.view.UpRequest;
+import dev.muster.support.ProcessUser;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -55,6 +57,12 @@ public final class UpCommand extends ChangeCommand {
   @Option(names = "--no-canary", description = "Skip the canaries that the file asks for.")
   boolean noCanary;
 
+  @Option(
+      names = {"-m", "--message"},
+      paramLabel = "TEXT",
+      description = "A note for `history`.")
+  @Nullable String message;
+
   @Mixin ConsentOptions given = new ConsentOptions();
 
   public UpCommand(Session session) {
@@ -75,8 +83,9 @@ public final class UpCommand extends ChangeCommand {
               ? "--spread chooses as many nodes as the replicas need, so it cannot go with --any"
               : "--adopt takes the project where it is. Run `up --spread` afterwards");
     }
-    return new ModuleUpload(session, folder)
-        .send((module, origin) ->
+    ModuleUpload upload = new ModuleUpload(session, folder);
+    return upload.send((module, origin) ->
+        upload.placed(
             new UpRequest(
                 module.template(),
                 module.secrets(),
@@ -92,7 +101,7 @@ public final class UpCommand extends ChangeCommand {
                 adopt,
                 canary,
                 noCanary,
-                consent(given)));
+                consent(given).by(new Author(ProcessUser.name(), null, false, message)))));
   }
 
   @Override

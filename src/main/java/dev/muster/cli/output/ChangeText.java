@@ -2,6 +2,7 @@ package dev.muster.cli.output;
 
 import static dev.muster.model.ProblemCode.*;
 import static dev.muster.model.ProblemCode.HANDED_BACK;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.muster.cli.output.TextPrinter.Span;
 import dev.muster.cli.output.TextPrinter.Tone;
@@ -9,8 +10,10 @@ import dev.muster.model.ModuleId;
 import dev.muster.model.Words;
 import dev.muster.model.result.ChangeOutcome;
 import dev.muster.model.view.ChangeResult;
+import dev.muster.model.view.DeploymentDetail;
 import dev.muster.model.view.PlanStep;
 import dev.muster.model.view.ServiceAddress;
+import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
 
@@ -46,6 +49,33 @@ public final class ChangeText {
           new Span(Tone.FAINT, String.join(", ", step.reasons())));
     }
     table.print(screen);
+    // The plan itself has the counts and the nodes, and names the keys whose values are not shown.
+    differences(
+        screen,
+        result.differences().stream()
+            .filter(each ->
+                each.service() == null
+                    ? each.subject().matches("files? .*|\\d+ more files?")
+                    : each.subject().matches("image|ports|command|entrypoint|mount .*"))
+            .toList());
+  }
+
+  public static void differences(
+      TextPrinter screen, List<DeploymentDetail.Difference> differences) {
+    for (DeploymentDetail.Difference each : differences) {
+      String values =
+          each.before() == null && each.after() == null
+              ? Words.of(each.kind())
+              : requireNonNullElse(each.before(), "none")
+                  + " -> "
+                  + requireNonNullElse(each.after(), "none");
+      screen.line(
+          "  "
+              + (each.service() == null ? "" : each.service() + ": ")
+              + each.subject()
+              + ": "
+              + values);
+    }
   }
 
   /** {@code done} says what a success means for this command: "is healthy", say. */

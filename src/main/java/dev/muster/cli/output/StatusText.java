@@ -87,6 +87,11 @@ public final class StatusText {
         .forEach(each -> screen.line(traffic(each)));
   }
 
+  /** To follow a count of restarts. */
+  public static String outOfMemory(int kills) {
+    return kills == 0 ? "" : " (" + kills + " out of memory)";
+  }
+
   static Span traffic(RevisionTraffic traffic) {
     return new Span(
         Tone.FAINT, "  " + traffic.service() + " " + traffic.revision() + ": " + traffic.summary());
@@ -170,7 +175,9 @@ public final class StatusText {
             ? new Span(Tone.FAINT, "last seen " + Words.of(replica.health()))
             : Table.state(replica.health()),
         new Span(Tone.FAINT, replica.revision()),
-        replica.restarts() == 0 ? "" : Words.count(replica.restarts(), "restart"),
+        replica.restarts() == 0
+            ? ""
+            : Words.count(replica.restarts(), "restart") + outOfMemory(replica.outOfMemory()),
         addresses,
         String.join("; ", notes));
   }

@@ -9,6 +9,7 @@ import dev.muster.cli.session.CommandEnvironment;
 import dev.muster.cli.session.DaemonEntryPoints;
 import dev.muster.cli.session.ExitCode;
 import dev.muster.cli.session.Session;
+import dev.muster.support.ThisBuild;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -98,7 +99,7 @@ public final class ManPageAndCompletionsWriter {
     Session session =
         new Session(
             List.of(), CommandEnvironment.ofThisProcess(System.out), DaemonEntryPoints.NONE);
-    StringBuilder page = new StringBuilder(HEAD.replace("VERSION", Session.VERSION));
+    StringBuilder page = new StringBuilder(HEAD.replace("VERSION", ThisBuild.RELEASE));
     new CommandLine(session).getCommandSpec().options().forEach(option -> describe(option, page));
     page.append(".SH COMMANDS\n");
     CommandTable.all()

@@ -9,6 +9,7 @@ import dev.muster.cli.session.DurationOption;
 import dev.muster.cli.session.ExitCode;
 import dev.muster.cli.session.ModuleApiCalls;
 import dev.muster.cli.session.Session;
+import dev.muster.cli.session.UsageErrors;
 import dev.muster.model.ModuleId;
 import dev.muster.model.StreamPart;
 import dev.muster.model.plan.LogQuery;
@@ -23,9 +24,11 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
+import java.util.stream.Gatherers;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -38,7 +41,10 @@ import picocli.CommandLine.TypeConversionException;
 public final class LogsCommand implements Callable<Integer> {
   private record Lines(List<ReplicaLogLine> lines) {}
 
+  private static final int LINES_AT_ONCE = 1_000;
+
   private final Session session;
+  private boolean merges;
 
   @Parameters(index = "0", paramLabel = "MODULE")
   String module = "";
@@ -66,6 +72,25 @@ public final class LogsCommand implements Callable<Integer> {
   @Nullable Instant since;
 
   @Option(
+      names = "--until",
+      paramLabel = "TIME",
+      converter = Since.class,
+      description = "Only lines up to then.")
+  @Nullable Instant until;
+
+  @Option(
+      names = "--grep",
+      paramLabel = "REGEX",
+      description = "Only the lines that match. The nodes search.")
+  @Nullable String grep;
+
+  @Option(
+      names = "--deployment",
+      paramLabel = "N",
+      description = "Only the replicas of this deployment, from `history`.")
+  @Nullable Integer deployment;
+
+  @Option(
       names = {"-t", "--timestamps"},
       description = "Show each line's time.")
   boolean timestamps;
@@ -79,24 +104,53 @@ public final class LogsCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
+    if (follow && until != null) {
+      throw UsageErrors.error("--until cannot go with --follow");
+    }
     ModuleId id = session.module(module);
     List<AssignmentView> assignments =
-        node == null ? ModuleApiCalls.status(session, module, List.of()).assignments() : List.of();
+        ModuleApiCalls.status(session, module, List.of()).assignments();
     boolean several =
-        assignments.size() > 1 || assignments.stream().anyMatch(AssignmentView::spread);
+        node == null
+            && (assignments.size() > 1 || assignments.stream().anyMatch(AssignmentView::spread));
+    // One replica's lines come in order, and need not be held back.
+    merges =
+        !follow
+            && (session.wantsJson()
+                || deployment != null
+                || (services.size() != 1 && assignments.stream().anyMatch(AssignmentView::spread))
+                || assignments.stream()
+                        .filter(each -> node == null || each.node().equals(node))
+                        .flatMap(each -> each.replicas().stream())
+                        .filter(each -> services.isEmpty() || services.contains(each.service()))
+                        .count()
+                    != 1);
     List<ReplicaLogLine> gathered = new ArrayList<>();
     try (TwoWayApiStream stream = open(id)) {
       if (!print(stream, several, gathered)) {
         return ExitCode.SUCCESS;
       }
     }
-    return session.show(new Lines(gathered), (_, _) -> {});
+    gathered.sort(
+        Comparator.comparing(
+            each -> each.line().time(), Comparator.nullsFirst(Comparator.naturalOrder())));
+    return session.show(
+        new Lines(gathered),
+        (_, _) ->
+            gathered.stream()
+                .gather(Gatherers.windowFixed(LINES_AT_ONCE))
+                .takeWhile(_ -> !session.env().out().checkError())
+                .forEach(lines -> write(lines.stream(), several)));
   }
 
   private TwoWayApiStream open(ModuleId id) {
     return session.api().stream(
         ApiPaths.module(id) + "/log-batches",
-        new LogsRequest(services, node, new LogQuery(tail < 0 ? null : tail, since, follow)));
+        new LogsRequest(
+            services,
+            node,
+            new LogQuery(tail < 0 ? null : tail, since, follow, until, grep, List.of()),
+            deployment));
   }
 
   /** Returns false if nobody reads the output any more. */
@@ -106,14 +160,10 @@ public final class LogsCommand implements Callable<Integer> {
     for (; !StreamParts.isLast(part); part = stream.receive()) {
       Stream<ReplicaLogLine> lines =
           Json.read(part.data().toArray(), LogBatch.class).replicaLines();
-      if (session.wantsJson() && !follow) {
+      if (merges) {
         lines.forEach(gathered::add);
       } else {
-        out.writeBytes(
-            lines
-                .map(line -> session.wantsJson() ? Json.text(line) : text(line, several))
-                .collect(Collectors.joining("\n", "", "\n"))
-                .getBytes(UTF_8));
+        write(lines, several);
       }
       if (out.checkError()) {
         return false;
@@ -121,6 +171,17 @@ public final class LogsCommand implements Callable<Integer> {
     }
     StreamParts.result(part, Object.class);
     return true;
+  }
+
+  private void write(Stream<ReplicaLogLine> lines, boolean several) {
+    session
+        .env()
+        .out()
+        .writeBytes(
+            lines
+                .map(line -> session.wantsJson() ? Json.text(line) : text(line, several))
+                .collect(Collectors.joining("\n", "", "\n"))
+                .getBytes(UTF_8));
   }
 
   private String text(ReplicaLogLine each, boolean spread) {

@@ -1,6 +1,10 @@
 package dev.muster.cli.session;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.CONTROLLER_UNREACHABLE;
+import static dev.muster.model.ProblemCode.NOT_LOGGED_IN;
+import static dev.muster.model.ProblemCode.OTHER_BUILD;
+import static dev.muster.model.ProblemCode.OTHER_DOCKER_HOST;
 
 import dev.muster.api.client.ApiClient;
 import dev.muster.cli.output.ProblemText;
@@ -10,6 +14,8 @@ import dev.muster.home.Home;
 import dev.muster.home.HomeDaemonRole;
 import dev.muster.home.Locks;
 import dev.muster.home.LoginFile;
+import dev.muster.home.NodeIdentityFile;
+import dev.muster.home.NodeMembershipFile;
 import dev.muster.home.PostgresConfigFile;
 import dev.muster.home.RunningControllerInfoFile;
 import dev.muster.model.Problem;
@@ -22,10 +28,12 @@ import dev.muster.support.SafeFiles;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Connects to the home's controller, and starts the embedded one if the home has no other. */
 public final class ControllerConnector {
@@ -35,6 +43,7 @@ public final class ControllerConnector {
   private final Home home;
   private final Map<String, String> environment;
   private final TextPrinter err;
+  private @Nullable MeshChoice mesh;
 
   ControllerConnector(Home home, Map<String, String> environment, TextPrinter err) {
     this.home = home;
@@ -46,15 +55,46 @@ public final class ControllerConnector {
     return home;
   }
 
+  /** It is chosen once, so that a command stays with it when another switches the context. */
+  public MeshChoice mesh() {
+    if (mesh == null) {
+      mesh = MeshChoice.of(home, environment);
+    }
+    return mesh;
+  }
+
+  /** Whether commands go to a controller that the first of them starts. */
+  public boolean isEmbedded() {
+    return mesh().login() == null && HomeDaemonRole.of(home) == HomeDaemonRole.EMBEDDED;
+  }
+
+  /** The node of the chosen mesh that runs in this home, if there is one. */
+  public @Nullable String ownNode() {
+    LoginFile login = mesh().login();
+    boolean same =
+        login == null
+            || NodeMembershipFile.of(home)
+                .filter(member -> member.fingerprint().equals(login.fingerprint()))
+                .isPresent();
+    return same ? NodeIdentityFile.of(home).map(NodeIdentityFile::node).orElse(null) : null;
+  }
+
+  /** Null where a command is to leave nothing behind. */
+  public @Nullable Path hashCache() {
+    return environment.containsKey(MeshChoice.TOKEN) && Files.notExists(home.root())
+        ? null
+        : home.hashCache();
+  }
+
   /** A client for the home's controller, without starting one. */
   public Optional<ApiClient> existing() {
-    return LoginFile.of(home).isPresent()
+    return mesh().login() != null
         ? Optional.of(connect())
         : RunningControllerInfoFile.ofRunning(home).map(ControllerConnector::client);
   }
 
   ApiClient connect() {
-    Optional<LoginFile> login = LoginFile.of(home);
+    Optional<LoginFile> login = Optional.ofNullable(mesh().login());
     if (login.isPresent()) {
       return ApiClient.pinned(
           login.get().controllers(),
@@ -93,8 +133,12 @@ public final class ControllerConnector {
   private void remember(LoginFile login, List<HostPort> controllers) {
     try {
       // Do not overwrite a newer login.
-      if (LoginFile.of(home).filter(now -> now.secret().equals(login.secret())).isPresent()) {
-        SafeFiles.write(home.loginFile(), Json.bytes(login.at(controllers)));
+      Path file = mesh().file();
+      if (file != null
+          && Home.read(file, LoginFile.class)
+              .filter(now -> now.secret().equals(login.secret()))
+              .isPresent()) {
+        SafeFiles.write(file, Json.bytes(login.at(controllers)));
       }
     } catch (IOException e) {
       ProblemText.warnings(err, Failures.problems("remember the controllers' addresses", e));
@@ -103,9 +147,7 @@ public final class ControllerConnector {
 
   /** Throws if the embedded controller was shut down. One that was killed is started again. */
   void checkNotShutDown() {
-    if (HomeDaemonRole.of(home) == HomeDaemonRole.EMBEDDED
-        && !Files.exists(home.controllerFile())
-        && !Locks.isHeld(home.startLock())) {
+    if (isEmbedded() && !Files.exists(home.controllerFile()) && !Locks.isHeld(home.startLock())) {
       throw Problem.of(CONTROLLER_UNREACHABLE, "the controller was shut down")
           .withHint("Unfinished work continues when you run the next command.")
           .exception();

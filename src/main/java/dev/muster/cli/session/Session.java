@@ -1,21 +1,24 @@
 package dev.muster.cli.session;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.CONTROLLER_UNREACHABLE;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.muster.api.ApiPaths;
 import dev.muster.api.client.ApiClient;
 import dev.muster.cli.output.ProblemText;
 import dev.muster.cli.output.TextPrinter;
 import dev.muster.home.Home;
-import dev.muster.home.HomeDaemonRole;
 import dev.muster.home.LoginFile;
 import dev.muster.model.ModuleId;
 import dev.muster.model.NameValidator;
 import dev.muster.model.ProblemException;
 import dev.muster.model.Words;
+import dev.muster.model.access.Token;
 import dev.muster.model.view.ChangeResult;
 import dev.muster.support.Json;
 import dev.muster.support.Sleep;
+import dev.muster.support.ThisBuild;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -34,9 +37,8 @@ import picocli.CommandLine.ScopeType;
     name = "muster",
     description = "Runs Compose files, and calls a deployment a success only when it is one.",
     synopsisSubcommandLabel = "COMMAND",
-    version = "muster " + Session.VERSION)
+    version = "muster " + ThisBuild.RELEASE)
 public final class Session {
-  public static final String VERSION = "0.1.0";
 
   @Option(names = "--json", scope = ScopeType.INHERIT, description = "Print one JSON document.")
   boolean json;
@@ -65,6 +67,8 @@ public final class Session {
   private final ControllerConnector connector;
   private final DaemonEntryPoints daemons;
   private @Nullable ApiClient api;
+  private @Nullable Token caller;
+  private boolean announcesMesh;
 
   public Session(List<String> arguments, CommandEnvironment env, DaemonEntryPoints daemons) {
     this.daemons = daemons;
@@ -101,6 +105,10 @@ public final class Session {
   }
 
   public ApiClient api() {
+    if (announcesMesh && connector.mesh().name() != null) {
+      err.line("Mesh: " + connector.mesh().name() + " (" + connector.mesh().place() + ")");
+    }
+    announcesMesh = false;
     if (api == null) {
       api = connector.connect().retrying(new ControllerFinder());
     }
@@ -144,7 +152,7 @@ public final class Session {
 
     @Override
     public boolean startsController() {
-      return HomeDaemonRole.of(connector.home()) == HomeDaemonRole.EMBEDDED;
+      return connector.isEmbedded();
     }
   }
 
@@ -167,7 +175,29 @@ public final class Session {
 
   /** The one org that this home's token works in; null for a mesh admin. */
   public @Nullable String loginOrg() {
-    return LoginFile.of(connector.home()).map(LoginFile::org).orElse(null);
+    MeshChoice mesh = connector.mesh();
+    if (mesh.isFromEnvironment()) {
+      if (caller == null) {
+        caller = api().get(ApiPaths.WHO_AM_I, Token.class);
+      }
+      return caller.org();
+    }
+    return Optional.ofNullable(mesh.login()).map(LoginFile::org).orElse(null);
+  }
+
+  /** For an environment that names its org. */
+  public void useOrg(String named) {
+    if (org != null && !org.equals(named)) {
+      throw UsageErrors.error("the environment is in the org " + named + ", so leave --org out");
+    }
+    org = named;
+  }
+
+  /**
+   * Has the first call to the controller say which mesh it goes to, where that could be another.
+   */
+  public void announceMesh() {
+    announcesMesh = true;
   }
 
   public ModuleId module(String name) {

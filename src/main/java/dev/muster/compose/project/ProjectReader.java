@@ -2,6 +2,7 @@ package dev.muster.compose.project;
 
 import static dev.muster.compose.schema.ComposeFileSchema.PROJECT;
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.LIMIT_EXCEEDED;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -65,6 +66,22 @@ public final class ProjectReader {
 
   /** What the files declare. {@code supplied} has the variables of the shell and {@code .env}. */
   public DeclaredWiringAndSettings declarations(List<String> files, VariableLookup supplied) {
+    return DeclarationsReader.read(extension(files), supplied, root);
+  }
+
+  /** The files' {@code x-muster.environments}, with no variable filled in. */
+  public Mapping environments(List<String> files) {
+    Mapping extension = extension(files).asMapping();
+    Mapping only =
+        Mapping.empty(extension.origin()).with("environments", extension.get("environments"));
+    return extension.has("environments")
+        ? ExtensionForms.read(
+                "", Mapping.empty(extension.origin()).with(ExtensionForms.KEY, only), root)
+            .mapping("environments")
+        : Mapping.empty(extension.origin());
+  }
+
+  private YamlNode extension(List<String> files) {
     YamlNode extension = Scalar.nothing(SourceOrigin.NOWHERE);
     for (String file : files) {
       for (Mapping document : documents.of(file, root, SourceOrigin.NOWHERE)) {
@@ -74,7 +91,7 @@ public final class ProjectReader {
                     ScalarSchemas.ANY, extension, document.get(ExtensionForms.KEY)));
       }
     }
-    return DeclarationsReader.read(extension, supplied, root);
+    return extension;
   }
 
   /** Throws only where it cannot go on. Other mistakes are left in the diagnostics. */

@@ -46,6 +46,15 @@ public final class TemplateEntryKeys {
     return String.join(":", envFiles) + "#" + name;
   }
 
+  /** The path of a bundle's folder or file as the module writes it. Empty for a build's context. */
+  public static String shownPath(String bundleKey, String directory) {
+    String path =
+        bundleKey.contains(":/") ? bundleKey.substring(bundleKey.indexOf(":/") + 1) : directory;
+    return path.equals(directory)
+        ? ""
+        : path.startsWith(directory + "/") ? path.substring(directory.length() + 1) : path;
+  }
+
   public static boolean isVariable(String key) {
     return key.matches(".*#[\\w.-]+");
   }

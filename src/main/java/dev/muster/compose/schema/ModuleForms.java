@@ -1,6 +1,8 @@
 package dev.muster.compose.schema;
 
+import static dev.muster.compose.schema.CollectionForms.listOf;
 import static dev.muster.compose.schema.Form.Struct.struct;
+import static dev.muster.compose.schema.ScalarSchemas.FIXED;
 import static dev.muster.compose.schema.ScalarSchemas.FLAG;
 import static dev.muster.compose.schema.ScalarSchemas.LOOSE;
 import static dev.muster.compose.schema.ScalarSchemas.TEXT;
@@ -69,7 +71,17 @@ final class ModuleForms {
           .with("requires", new Form.MapOf(REQUIREMENT, false))
           .with("provides", new Form.MapOf(PROVISION, false))
           .with("seats", new Form.MapOf(SEAT, false))
-          .with("settings", new Form.MapOf(SETTING, false));
+          .with("settings", new Form.MapOf(SETTING, false))
+          .with(
+              "environments",
+              new Form.MapOf(
+                  struct()
+                      .with("files env_files profiles on", listOf(FIXED))
+                      .with("org name", FIXED)
+                      .with("any", integer(1, Integer.MAX_VALUE))
+                      .with("spread", FLAG)
+                      .orNull(),
+                  false));
 
   private ModuleForms() {}
 

@@ -217,7 +217,7 @@ public record JobAdmin(
   private List<String> liveOutput(ModuleId module, String service, String node) {
     List<String> lines = new ArrayList<>();
     for (StreamEnd opened :
-        streams.logs(module, List.of(service), node, new LogQuery(LIVE_LINES, null, false))) {
+        streams.logs(module, List.of(service), node, new LogQuery(LIVE_LINES, null, false), null)) {
       try (StreamEnd stream = opened) {
         for (StreamPart part = stream.receive();
             !StreamParts.isLast(part);

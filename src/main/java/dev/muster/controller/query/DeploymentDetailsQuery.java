@@ -1,8 +1,10 @@
 package dev.muster.controller.query;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.NOT_STARTED;
 
 import dev.muster.controller.nodes.NodeRegistry;
+import dev.muster.controller.state.ChangedFiles;
 import dev.muster.controller.state.ModuleContextFactory;
 import dev.muster.model.ModuleId;
 import dev.muster.model.Problem;
@@ -44,7 +46,10 @@ public final class DeploymentDetailsQuery {
           base == null ? attempt.fallback() : inputsOf(DeploymentQueries.find(tx, module, base));
       List<DeploymentDetail.Difference> differences =
           InputsDiff.of(
-              ModuleContextFactory.of(tx, installation, registry.fleet()), old, attempt.inputs());
+              ModuleContextFactory.of(tx, installation, registry.fleet()),
+              old,
+              attempt.inputs(),
+              new ChangedFiles(tx, module.org()));
       Set<String> passed =
           deployment.stage().isOpen()
               ? tx.assignments().marks(installation).stream()

@@ -14,6 +14,7 @@ import dev.muster.model.state.DeploymentProgressState;
 import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.NodeStatesSnapshot;
 import dev.muster.model.state.Probation;
+import dev.muster.model.state.RequestedChange;
 import dev.muster.model.traffic.RevisionTraffic;
 import dev.muster.model.view.DeploymentView;
 import dev.muster.model.view.Listings;
@@ -82,6 +83,13 @@ public final class DeploymentQueries {
     });
   }
 
+  public boolean followsAProvider(ModuleId module, int number) {
+    return store
+        .query(tx -> tx.deployments().find(module, number))
+        .filter(each -> each.has(RequestedChange.Rewire.class))
+        .isPresent();
+  }
+
   static Deployment find(Tx tx, ModuleId module, int number) {
     return tx.deployments()
         .find(module, number)
@@ -122,6 +130,7 @@ public final class DeploymentQueries {
         progress,
         addresses,
         List.of(),
+        deployment.author(),
         cursor);
   }
 }

@@ -18,13 +18,18 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Follows a module's logs on the nodes that get it, or one of its services, only later. */
 record LaterLogs(Store store, NodeRegistry registry, NodeCalls calls) {
   private static final Duration LOOK_EVERY = Duration.ofSeconds(1);
 
   /** {@code followed} have streams already. */
-  StreamEnd follow(ModuleId module, List<String> services, Collection<ResourceOwner> followed) {
+  StreamEnd follow(
+      ModuleId module,
+      List<String> services,
+      @Nullable String grep,
+      Collection<ResourceOwner> followed) {
     StreamEnd lines = new StreamEnd();
     Set<ResourceOwner> known = new HashSet<>(followed);
     lines
@@ -42,7 +47,7 @@ record LaterLogs(Store store, NodeRegistry registry, NodeCalls calls) {
                       calls.open(
                           owner.node(),
                           new NodeCallRequest.Logs(
-                              owner, services, new LogQuery(null, null, true)));
+                              owner, services, new LogQuery(null, null, true).withGrep(grep)));
                   known.add(owner);
                   opened.add(from);
                   Thread.startVirtualThread(() -> pass(from, out));

@@ -58,24 +58,34 @@ public final class ReplicaStreams {
 
   /** One stream of log lines for each node and, when following, one for the nodes to come. */
   public List<StreamEnd> logs(
-      ModuleId module, List<String> services, @Nullable String node, LogQuery query) {
+      ModuleId module,
+      List<String> services,
+      @Nullable String node,
+      LogQuery query,
+      @Nullable Integer deployment) {
     NodeStatesSnapshot fleet = registry.fleet();
-    List<Order> orders = having(orders(module, node, services), services);
-    for (Order order : orders) {
-      NodeState host = fleet.node(order.owner().node());
+    Map<ResourceOwner, LogQuery> queries =
+        deployment == null
+            ? having(orders(module, node, services), services).stream()
+                .collect(Collectors.toMap(Order::owner, _ -> query))
+            : store.query(tx -> DeploymentLogs.of(tx, module, deployment, query, fleet));
+    queries.keySet().removeIf(owner -> node != null && !owner.node().equals(node));
+    for (ResourceOwner owner : queries.keySet()) {
+      NodeState host = fleet.node(owner.node());
+      if (host.isReady() && host.version() == null && (query.filters() || deployment != null)) {
+        throw NodeState.tooOld(host.name(), "--grep, --until and --deployment").exception();
+      }
       Problem unknown =
-          host.lastReport().healthOf(order.owner()).map(AssignmentHealth::unknown).orElse(null);
+          host.lastReport().healthOf(owner).map(AssignmentHealth::unknown).orElse(null);
       if (host.isAway() || unknown != null) {
         Problem why =
             unknown == null || host.isAway() ? NodeState.unreachable(host.name()) : unknown;
         throw ProblemException.of(
-            orders.size() == 1 ? why : why.withHint("Read one of the other nodes with --node."));
+            queries.size() == 1 ? why : why.withHint("Read one of the other nodes with --node."));
       }
     }
     Map<String, ResourceOwner> owners =
-        orders.stream()
-            .map(Order::owner)
-            .collect(Collectors.toMap(ResourceOwner::node, owner -> owner));
+        queries.keySet().stream().collect(Collectors.toMap(ResourceOwner::node, owner -> owner));
     Queue<StreamEnd> opened = new ConcurrentLinkedQueue<>();
     try {
       NodeCalls.onEach(
@@ -85,9 +95,13 @@ public final class ReplicaStreams {
                   calls.open(
                       host,
                       new NodeCallRequest.Logs(
-                          requireNonNull(owners.get(host)), services, query))));
-      if (query.follow() && node == null) {
-        opened.add(new LaterLogs(store, registry, calls).follow(module, services, owners.values()));
+                          requireNonNull(owners.get(host)),
+                          services,
+                          requireNonNull(queries.get(owners.get(host)))))));
+      if (query.follow() && node == null && deployment == null) {
+        opened.add(
+            new LaterLogs(store, registry, calls)
+                .follow(module, services, query.grep(), owners.values()));
       }
       return List.copyOf(opened);
     } catch (RuntimeException e) {

@@ -15,11 +15,15 @@ import dev.muster.support.Failures;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -60,17 +64,27 @@ public final class UsageQueries {
     return InputsUpdater.projected(tx.modules().outline(installation)).placement().nodes();
   }
 
-  private List<ReplicaUsage> ask(Collection<String> nodes, @Nullable ModuleId module) {
-    List<Callable<List<ReplicaUsage>>> questions =
+  List<ReplicaUsage> ask(Collection<String> nodes, @Nullable ModuleId module) {
+    return askEach(nodes, node -> ask(node, module)).values().stream()
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  /** The answers of those that are ready, and answer in time. */
+  <T> SortedMap<String, T> askEach(Collection<String> nodes, Function<String, T> question) {
+    List<Callable<Map.Entry<String, T>>> questions =
         nodes.stream()
             .filter(node -> registry.find(node).filter(NodeState::isReady).isPresent())
-            .<Callable<List<ReplicaUsage>>>map(node -> () -> ask(node, module))
+            .<Callable<Map.Entry<String, T>>>map(
+                node -> () -> Map.entry(node, question.apply(node)))
             .toList();
     try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
-      return threads.invokeAll(questions, TIMEOUT.toMillis(), TimeUnit.MILLISECONDS).stream()
+      SortedMap<String, T> answers = new TreeMap<>();
+      threads.invokeAll(questions, TIMEOUT.toMillis(), TimeUnit.MILLISECONDS).stream()
           .filter(answer -> answer.state() == Future.State.SUCCESS)
-          .flatMap(answer -> answer.resultNow().stream())
-          .toList();
+          .map(Future::resultNow)
+          .forEach(answer -> answers.put(answer.getKey(), answer.getValue()));
+      return answers;
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw Failures.cannot("ask the nodes", e);

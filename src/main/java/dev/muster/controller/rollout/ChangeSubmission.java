@@ -11,6 +11,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.muster.controller.secrets.RotateHookPreview;
 import dev.muster.controller.secrets.SecretVersionSelector;
 import dev.muster.controller.state.BundleRetention;
+import dev.muster.controller.state.ChangedFiles;
 import dev.muster.controller.state.ModuleContextFactory;
 import dev.muster.controller.state.ModuleWriter;
 import dev.muster.controller.state.StoredModuleFinder;
@@ -38,9 +39,11 @@ import dev.muster.model.state.ModuleVersion;
 import dev.muster.model.state.NodeStatesSnapshot;
 import dev.muster.model.state.RequestedChange;
 import dev.muster.model.view.ChangeResult;
+import dev.muster.model.view.DeploymentDetail;
 import dev.muster.model.view.ModuleOperation;
 import dev.muster.model.view.UpRequest;
 import dev.muster.planner.admission.Admission;
+import dev.muster.planner.admission.InputsDiff;
 import dev.muster.planner.admission.OperationPlanner;
 import dev.muster.planner.admission.PlacementWarnings;
 import dev.muster.planner.admission.PlannedChange;
@@ -262,8 +265,10 @@ public final class ChangeSubmission {
       List<Problem> placing =
           PlacementWarnings.of(
               state, proposal, context.fleet(), () -> tx.placement().loadOfOthersThan(module));
+      List<DeploymentDetail.Difference> differences = differences();
       ChangeResult stored =
           store()
+              .withDifferences(differences)
               .withPlan(
                   Stream.concat(
                           review.steps().stream(),
@@ -283,6 +288,21 @@ public final class ChangeSubmission {
           .plusWarnings(review.warnings())
           .plusWarnings(proposal.warnings())
           .plusWarnings(context.renderer().located(proposal.inputs(), survey.warnings(consent)));
+    }
+
+    /** A damaged version is replaced all the same, with nothing to compare it with. */
+    private List<DeploymentDetail.Difference> differences() {
+      try {
+        return proposal.changesSomething()
+            ? InputsDiff.of(
+                context,
+                InputsUpdater.projected(state),
+                proposal.inputs(),
+                new ChangedFiles(tx, module.org()))
+            : List.of();
+      } catch (ProblemException e) {
+        return List.of();
+      }
     }
 
     private ChangeResult store() {
@@ -313,6 +333,11 @@ public final class ChangeSubmission {
         transition =
             transition.replacing(
                 transition.deploymentOf(proposal.change()).withChecksImageVolumes(true));
+      }
+      if (transition.deploymentOf(proposal.change()).author() == null) {
+        transition =
+            transition.replacing(
+                transition.deploymentOf(proposal.change()).withAuthor(consent.author()));
       }
       ModuleWriter.save(tx, state, transition, context, now);
       return accepted(transition.deploymentOf(proposal.change()));

@@ -21,6 +21,8 @@ import dev.muster.engine.runtime.NodeRuntimes;
 import dev.muster.engine.runtime.PortProxy;
 import dev.muster.engine.runtime.ReplicaRuntime;
 import dev.muster.engine.runtime.ShippedFiles;
+import dev.muster.engine.upkeep.LogArchive;
+import dev.muster.engine.upkeep.UpkeepThread;
 import dev.muster.home.Home;
 import dev.muster.home.NodeIdentityFile;
 import dev.muster.home.StartAtBootCheck;
@@ -57,6 +59,7 @@ public final class EngineBootstrap implements AutoCloseable {
   private final LoopThread loop = new LoopThread("engine");
   private final List<ReplicaRuntime> runtimes = new ArrayList<>();
   private @Nullable PortProxy front;
+  private @Nullable UpkeepThread upkeep;
   private @Nullable FirewallSync firewall;
   private @Nullable LinuxNetwork network;
 
@@ -142,6 +145,8 @@ public final class EngineBootstrap implements AutoCloseable {
     front.watch(loop::wake);
     firewall = new FirewallSync(context("firewall"));
     firewall.watch(loop::wake);
+    LogArchive logs = new LogArchive(folder.resolve("logs"));
+    upkeep = new UpkeepThread(home.root(), docker.images().pruner(), logs, loop::wake);
     Engine engine =
         new Engine(
             new NodeIdentity(settings.mesh(), settings.node(), key),
@@ -162,7 +167,9 @@ public final class EngineBootstrap implements AutoCloseable {
                         processes.storage()),
                     List.copyOf(runtimes),
                     shipments),
-                new Setup()),
+                new Setup(),
+                logs,
+                upkeep),
             link,
             streams,
             Executors.newVirtualThreadPerTaskExecutor(),
@@ -172,6 +179,7 @@ public final class EngineBootstrap implements AutoCloseable {
     runtimes.forEach(runtime -> runtime.watch(loop::wake));
     link.listen(engine::receive);
     loop.start(engine::step);
+    upkeep.start();
   }
 
   private final class Setup implements BootAndSecretsSetupCheck {
@@ -203,6 +211,7 @@ public final class EngineBootstrap implements AutoCloseable {
   @Override
   public void close() {
     loop.close();
+    Optional.ofNullable(upkeep).ifPresent(UpkeepThread::close);
     runtimes.forEach(ReplicaRuntime::close);
     Optional.ofNullable(front).ifPresent(PortProxy::close);
     Optional.ofNullable(firewall).ifPresent(FirewallSync::close);

@@ -32,6 +32,7 @@ import dev.muster.controller.network.NetworkQueries;
 import dev.muster.controller.nodes.ArtifactServer;
 import dev.muster.controller.nodes.NodeCalls;
 import dev.muster.controller.nodes.NodeRegistry;
+import dev.muster.controller.nodes.NodeUpkeep;
 import dev.muster.controller.nodes.PlanDispatcher;
 import dev.muster.controller.nodes.ReportListener;
 import dev.muster.controller.notify.ChannelAdmin;
@@ -46,6 +47,7 @@ import dev.muster.controller.query.DoctorQuery;
 import dev.muster.controller.query.EventQueries;
 import dev.muster.controller.query.OverviewQuery;
 import dev.muster.controller.query.ReplicaStreams;
+import dev.muster.controller.query.StatsQuery;
 import dev.muster.controller.query.StatusQueries;
 import dev.muster.controller.query.UsageQueries;
 import dev.muster.controller.restore.BackupService;
@@ -116,6 +118,7 @@ public final class ControllerAssembly {
     ReplicaStreams replicaStreams = new ReplicaStreams(store, registry, calls);
     ModuleChangeService changes =
         new ModuleChangeService(store, registry, calls, signal, clock, poller);
+    UsageQueries usage = new UsageQueries(store, registry, calls);
     List<ControlLoop> features =
         List.of(
             restores,
@@ -168,7 +171,9 @@ public final class ControllerAssembly {
         new DeploymentDetailsQuery(store, registry),
         new OverviewQuery(store, registry, signal),
         new EventQueries(store, signal),
-        new UsageQueries(store, registry, calls),
+        usage,
+        new StatsQuery(usage, registry, calls),
+        new NodeUpkeep(registry, calls),
         new DoctorQuery(store, registry, calls, signal),
         replicaStreams,
         new NetworkAdmin(store, registry, signal, network, clock),

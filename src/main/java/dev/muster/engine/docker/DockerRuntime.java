@@ -38,7 +38,6 @@ import dev.muster.engine.docker.wire.ContainerDetails;
 import dev.muster.engine.runtime.BundleSource;
 import dev.muster.engine.runtime.ContainerNetworks;
 import dev.muster.engine.runtime.ContainerWritingToVolume;
-import dev.muster.engine.runtime.ImageProvider;
 import dev.muster.engine.runtime.ModuleNetworks;
 import dev.muster.engine.runtime.NodeContext;
 import dev.muster.engine.runtime.ReplicaInstance;
@@ -125,7 +124,7 @@ public final class DockerRuntime implements ReplicaRuntime {
     return new DockerStorage(api, docker, volumes);
   }
 
-  public ImageProvider images() {
+  public DockerImages images() {
     return images;
   }
 

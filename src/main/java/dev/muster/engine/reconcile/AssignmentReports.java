@@ -156,7 +156,8 @@ final class AssignmentReports {
         ReplicaSecretVersions.numbers(pass, replica),
         replica.run(),
         replica.crashes().restarts(),
-        replica.is(ReplicaPhase.StoppedFromOutside.class));
+        replica.is(ReplicaPhase.StoppedFromOutside.class),
+        replica.crashes().outOfMemory());
   }
 
   private static String trouble(ReconcilePass pass, ReplicaState replica) {

@@ -165,7 +165,12 @@ record ReplicaStateUpdater(ReconcilePass pass) {
       // A job that was cut off may have done half of its work, and so has failed.
       if (exit.interruption() == ExitStatus.Interruption.NONE || exit.outOfMemory() || job) {
         boolean mayComplete = ReplicaHealthThresholds.mayComplete(plan, pass.order);
-        return crash(replica, plan, FaultMessages.exited(replica.key(), exit, ranFor, mayComplete));
+        ReplicaState ended =
+            exit.outOfMemory()
+                ? replica.withCrashes(
+                    replica.crashes().withOutOfMemory(replica.crashes().outOfMemory() + 1))
+                : replica;
+        return crash(ended, plan, FaultMessages.exited(replica.key(), exit, ranFor, mayComplete));
       }
       return interrupted(replica, plan, exit.interruption());
     }

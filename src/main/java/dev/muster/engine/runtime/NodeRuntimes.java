@@ -11,6 +11,7 @@ import dev.muster.model.spec.CpuAndMemory;
 import dev.muster.model.spec.Port;
 import dev.muster.model.spec.ReplicaSpec;
 import dev.muster.model.spec.RuntimeKind;
+import dev.muster.support.ThisBuild;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -31,7 +32,9 @@ public record NodeRuntimes(
     Firewall firewall,
     NodeNetwork network,
     DataTools dataTools,
-    BootAndSecretsSetupCheck host) {
+    BootAndSecretsSetupCheck host,
+    KeptLogs logs,
+    DiskUpkeep upkeep) {
 
   public ReplicaRuntime of(RuntimeKind kind) {
     return all.stream().filter(runtime -> runtime.kind() == kind).findFirst().orElseThrow();
@@ -50,7 +53,9 @@ public record NodeRuntimes(
             .toList(),
         images.platform().orElse(null),
         true,
-        true);
+        true,
+        ThisBuild.version(),
+        upkeep.shortages());
   }
 
   public List<ReplicaRuntime> usedBy(ModuleWorkload workload) {

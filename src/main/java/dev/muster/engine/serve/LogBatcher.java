@@ -2,7 +2,6 @@ package dev.muster.engine.serve;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.muster.engine.runtime.ReplicaInstance;
 import dev.muster.model.ProblemException;
 import dev.muster.model.StreamPart;
 import dev.muster.model.report.LogBatch;
@@ -20,7 +19,9 @@ final class LogBatcher implements Consumer<LogLine>, AutoCloseable {
   private static final Duration LONGEST_WAIT = Duration.ofMillis(10);
   private static final int TIME_CHARACTERS = 24;
 
-  private final ReplicaInstance instance;
+  private final String node;
+  private final String service;
+  private final int slot;
   private final Consumer<StreamPart> sink;
   private final List<Long> times = new ArrayList<>();
   private final List<String> lines = new ArrayList<>();
@@ -28,8 +29,10 @@ final class LogBatcher implements Consumer<LogLine>, AutoCloseable {
   private int size;
   private boolean timerRuns;
 
-  LogBatcher(ReplicaInstance instance, Consumer<StreamPart> sink) {
-    this.instance = instance;
+  LogBatcher(String node, String service, int slot, Consumer<StreamPart> sink) {
+    this.node = node;
+    this.service = service;
+    this.slot = slot;
     this.sink = sink;
   }
 
@@ -69,14 +72,7 @@ final class LogBatcher implements Consumer<LogLine>, AutoCloseable {
     if (!lines.isEmpty()) {
       StreamPart batch =
           StreamParts.json(
-              StreamPart.Lane.OUT,
-              new LogBatch(
-                  instance.owner().node(),
-                  instance.service(),
-                  instance.slot(),
-                  stderr,
-                  times,
-                  lines));
+              StreamPart.Lane.OUT, new LogBatch(node, service, slot, stderr, times, lines));
       times.clear();
       lines.clear();
       size = 0;

@@ -78,6 +78,8 @@ public record RequestServer(
               .flatMap(findings -> findings)
               .toList();
       case NodeCallRequest.Measure measure -> UsageMeter.read(runtimes, measure.module());
+      case NodeCallRequest.MeasureNode _ -> runtimes.upkeep().usage();
+      case NodeCallRequest.Prune prune -> runtimes.upkeep().prune(prune.dryRun());
       case NodeCallRequest.ListTunnels _ -> runtimes.network().tunnels();
       case NodeCallRequest.CheckConnection check -> checkConnection(check.owner(), check.request());
       case NodeCallRequest.CheckData check -> data.check(check.draft());

@@ -35,7 +35,12 @@ public final class MeshAdminRequest {
   }
 
   /** {@code token add}. */
-  public record AddToken(TokenRole role, long expiresSeconds, boolean dryRun) {}
+  public record AddToken(
+      TokenRole role, long expiresSeconds, boolean dryRun, List<String> modules) {
+    public AddToken(TokenRole role, long expiresSeconds, boolean dryRun) {
+      this(role, expiresSeconds, dryRun, List.of());
+    }
+  }
 
   /** {@code token rm}. */
   public record RemoveToken(boolean dryRun) {}

@@ -1,10 +1,14 @@
 package dev.muster.model.access;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.FORBIDDEN;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.muster.model.Problem;
 import dev.muster.model.ProblemException;
 import dev.muster.model.Words;
+import dev.muster.model.result.Author;
+import dev.muster.model.result.DryRunAndOverrides;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -14,9 +18,21 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name unique within its org
  * @param org null for a mesh admin
+ * @param modules those that a deployer is limited to; none for all
  */
 public record Token(
-    String name, TokenRole role, @Nullable String org, Instant createdAt, Instant expiresAt) {
+    String name,
+    TokenRole role,
+    @Nullable String org,
+    Instant createdAt,
+    Instant expiresAt,
+    List<String> modules) {
+
+  public Token(
+      String name, TokenRole role, @Nullable String org, Instant createdAt, Instant expiresAt) {
+    this(name, role, org, createdAt, expiresAt, List.of());
+  }
+
   /** The commands of the controller's own home. No token can have this name. */
   public static final Token HOME =
       new Token("(home)", TokenRole.MESH_ADMIN, null, Instant.EPOCH, Instant.MAX);
@@ -51,6 +67,28 @@ public record Token(
               + " has "
               + Words.of(role),
           "Ask someone who has that role, or log in with another token.");
+    }
+  }
+
+  /**
+   * A request as from this caller. Only the home's own commands are believed about who runs them.
+   */
+  public DryRunAndOverrides attribute(DryRunAndOverrides consent) {
+    Author stated = requireNonNullElse(consent.author(), new Author(name, null, false, null));
+    return consent.by(
+        new Author(
+            equals(HOME) ? stated.by() : name, stated.commit(), stated.dirty(), stated.message()));
+  }
+
+  public boolean mayUse(String module) {
+    return modules.isEmpty() || modules.contains(module);
+  }
+
+  public void requireModule(String module) {
+    if (!mayUse(module)) {
+      throw forbidden(
+          "the token " + name + " works only on " + Words.some(modules),
+          "Ask an admin of the org for another token.");
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.muster.model.data;
 
+import dev.muster.model.GenerateWithMethods;
 import dev.muster.model.Problem;
 import dev.muster.model.result.AuditedChangeResult;
 import dev.muster.model.result.ChangeOutcome;
@@ -77,6 +78,7 @@ public final class DataDocuments {
    * @param rollback whether the code goes back too
    * @param undo whether to swap back what the last restore replaced
    */
+  @GenerateWithMethods
   public record RestoreData(
       @Nullable String repository,
       List<String> snapshots,
@@ -84,20 +86,25 @@ public final class DataDocuments {
       @Nullable String to,
       boolean rollback,
       boolean undo,
-      DryRunAndOverrides consent) {}
+      DryRunAndOverrides consent)
+      implements DataDocumentsRestoreDataBuilder.With {}
 
   /** The first half of {@code data restore --as}: a stopped copy of the module, with no data. */
+  @GenerateWithMethods
   public record CopyModule(
       String name,
       @Nullable String repository,
       List<String> snapshots,
       @Nullable String to,
-      DryRunAndOverrides consent) {}
+      DryRunAndOverrides consent)
+      implements DataDocumentsCopyModuleBuilder.With {}
 
   /** {@code data move}. With no {@code to}, Muster chooses. */
+  @GenerateWithMethods
   public record MoveData(
       @Nullable String service,
       @Nullable String from,
       @Nullable String to,
-      DryRunAndOverrides consent) {}
+      DryRunAndOverrides consent)
+      implements DataDocumentsMoveDataBuilder.With {}
 }

@@ -75,6 +75,12 @@ public sealed interface NodeCallRequest {
    */
   record Measure(@Nullable ModuleId module) implements NodeCallRequest {}
 
+  /** Asks for a {@code NodeUsage}. */
+  record MeasureNode() implements NodeCallRequest {}
+
+  /** Asks to remove old images. The result is an array of {@code PrunedItem}. */
+  record Prune(boolean dryRun) implements NodeCallRequest {}
+
   /** Asks how the node's tunnels are. The result is an array of {@code NetworkStatus.Tunnel}. */
   record ListTunnels() implements NodeCallRequest {}
 

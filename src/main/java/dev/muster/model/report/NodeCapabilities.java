@@ -14,13 +14,17 @@ import org.jspecify.annotations.Nullable;
  *     answered
  * @param streams whether its engine opens connections for bulk data
  * @param canaries whether its engine counts and splits requests
+ * @param version of its engine; null from one that does not say
+ * @param shortages what its disks are nearly out of
  */
 public record NodeCapabilities(
     CpuAndMemory resources,
     List<String> silent,
     @Nullable String platform,
     boolean streams,
-    boolean canaries) {
+    boolean canaries,
+    @Nullable String version,
+    List<String> shortages) {
 
   public boolean isSilent(RuntimeKind runtime) {
     return silent.contains(Words.of(runtime));

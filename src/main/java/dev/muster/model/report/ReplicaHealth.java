@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param secrets the version of each secret that it was given
  * @param run differs for each start; null from an engine that does not say
  * @param crashes those of its restarts that followed a crash; null along with the run
+ * @param outOfMemory how often it was killed for lack of memory
  */
 @GenerateWithMethods
 public record ReplicaHealth(
@@ -39,7 +40,8 @@ public record ReplicaHealth(
     SortedMap<String, Integer> secrets,
     @Nullable String run,
     @Nullable Integer crashes,
-    boolean stoppedFromOutside)
+    boolean stoppedFromOutside,
+    int outOfMemory)
     implements ReplicaHealthBuilder.With {
 
   public String name() {

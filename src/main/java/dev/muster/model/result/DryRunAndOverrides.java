@@ -21,7 +21,8 @@ public record DryRunAndOverrides(
     boolean leaveData,
     boolean keepBindings,
     List<String> allow,
-    @Nullable String command) {
+    @Nullable String command,
+    @Nullable Author author) {
   public static final DryRunAndOverrides PLAIN = plain(false);
 
   public DryRunAndOverrides {
@@ -35,6 +36,20 @@ public record DryRunAndOverrides(
       boolean keepBindings,
       @Nullable String command) {
     this(dryRun, force, leaveData, keepBindings, List.of(), command);
+  }
+
+  public DryRunAndOverrides(
+      boolean dryRun,
+      boolean force,
+      boolean leaveData,
+      boolean keepBindings,
+      List<String> allow,
+      @Nullable String command) {
+    this(dryRun, force, leaveData, keepBindings, allow, command, null);
+  }
+
+  public DryRunAndOverrides by(Author who) {
+    return new DryRunAndOverrides(dryRun, force, leaveData, keepBindings, allow, command, who);
   }
 
   /** The flag that lifts the refusal with this code, and no other. */

@@ -44,6 +44,7 @@ public record CapturedModuleSource(
     DeclaredWiringAndSettings declared)
     implements CapturedModuleSourceBuilder.With {
 
+  private static final String ENVIRONMENT = "named-environment";
   private static final String COPY_OF = "copy-of";
 
   /** A pseudo-profile that selects one service. No real profile's name has a colon. */
@@ -65,6 +66,7 @@ public record CapturedModuleSource(
   public CapturedModuleSource copiedAs(String other) {
     SortedMap<String, String> marked = new TreeMap<>(notes);
     marked.put(COPY_OF, name);
+    marked.remove(ENVIRONMENT);
     // Its facts are still read, though nobody gets them.
     SortedMap<String, String> unused = new TreeMap<>(variables);
     if (!declared.provides().isEmpty()) {
@@ -79,6 +81,17 @@ public record CapturedModuleSource(
             new DeclaredWiringAndSettings(
                 declared.requires(), new TreeMap<>(), new TreeMap<>(), declared.settings()))
         .build();
+  }
+
+  /** The entry of {@code x-muster.environments} that it was loaded for; null for none. */
+  public @Nullable String environment() {
+    return notes.get(ENVIRONMENT);
+  }
+
+  public CapturedModuleSource forEnvironment(String label) {
+    SortedMap<String, String> marked = new TreeMap<>(notes);
+    marked.put(ENVIRONMENT, label);
+    return withNotes(marked);
   }
 
   /** The module that it is a copy of; null for any other. */

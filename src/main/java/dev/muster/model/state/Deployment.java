@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.muster.model.GenerateWithMethods;
 import dev.muster.model.Problem;
 import dev.muster.model.data.UpdateBackup;
+import dev.muster.model.result.Author;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param problems why it did not pass
  * @param checksImageVolumes whether it fails if an image, once resolved, leaves data behind
  * @param skipsBackup whether the operator has waived the snapshots before a risky update
+ * @param author null for one that the controller began
  */
 @GenerateWithMethods
 public record Deployment(
@@ -32,7 +34,8 @@ public record Deployment(
     @Nullable Instant endedAt,
     boolean checksImageVolumes,
     boolean skipsBackup,
-    List<UpdateBackup> backups)
+    List<UpdateBackup> backups,
+    @Nullable Author author)
     implements DeploymentBuilder.With {
 
   public static Deployment queued(int number, List<RequestedChange> changes, Instant now) {
@@ -47,7 +50,8 @@ public record Deployment(
         null,
         false,
         false,
-        List.of());
+        List.of(),
+        null);
   }
 
   /** Its attempt. Call this only if the stage shows that it has started. */

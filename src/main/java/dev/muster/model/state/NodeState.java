@@ -5,8 +5,10 @@ import static dev.muster.model.ProblemCode.NODE_UNREACHABLE;
 import static dev.muster.model.ProblemCode.VERSION_MISMATCH;
 
 import dev.muster.model.Problem;
+import dev.muster.model.report.NodeCapabilities;
 import dev.muster.model.report.NodeReport;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A node as the controller knows it now. */
 public record NodeState(Node node, Reach reach, LastReport lastReport) {
@@ -36,6 +38,11 @@ public record NodeState(Node node, Reach reach, LastReport lastReport) {
   public static Problem tooOld(String node, String what) {
     return Problem.of(VERSION_MISMATCH, "the Muster on " + node + " is too old for " + what)
         .withHint("Upgrade Muster on that node. Its replicas keep running.");
+  }
+
+  /** Null if its engine is too old to say. */
+  public @Nullable String version() {
+    return lastReport.capacity().map(NodeCapabilities::version).orElse(null);
   }
 
   public String name() {

@@ -102,7 +102,8 @@ public record AssignmentView(
       int restarts,
       @Nullable String detail,
       SortedMap<String, SecretVersions> secrets,
-      List<PublishedPortAddress> ports) {}
+      List<PublishedPortAddress> ports,
+      int outOfMemory) {}
 
   /** The version of a secret that a replica has, and the one that it should have. */
   public record SecretVersions(int running, int current) {}

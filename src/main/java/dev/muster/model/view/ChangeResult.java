@@ -28,7 +28,8 @@ public record ChangeResult(
     List<Problem> warnings,
     List<ServiceAddress> addresses,
     List<ChangeResult> related,
-    @Nullable RollbackTarget rollbackTo)
+    @Nullable RollbackTarget rollbackTo,
+    List<DeploymentDetail.Difference> differences)
     implements AuditedChangeResult, ChangeResultBuilder.With {
 
   /**
@@ -40,7 +41,8 @@ public record ChangeResult(
 
   public static ChangeResult of(ChangeOutcome outcome, List<Problem> problems) {
     return new ChangeResult(
-        outcome, null, null, null, List.of(), problems, List.of(), List.of(), List.of(), null);
+        outcome, null, null, null, List.of(), problems, List.of(), List.of(), List.of(), null,
+        List.of());
   }
 
   public static ChangeResult of(
@@ -55,7 +57,8 @@ public record ChangeResult(
         List.of(),
         List.of(),
         List.of(),
-        null);
+        null,
+        List.of());
   }
 
   /** For the result of one module. */

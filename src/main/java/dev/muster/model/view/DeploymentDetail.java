@@ -15,6 +15,25 @@ public record DeploymentDetail(
     List<Difference> differences,
     List<Wave> waves,
     int untouched) {
+
+  /**
+   * For those who may not know secrets, since no mask finds each one that is written into a
+   * command.
+   */
+  public DeploymentDetail withoutCommands() {
+    return new DeploymentDetail(
+        number,
+        base,
+        differences.stream()
+            .map(each ->
+                each.subject().matches("command|entrypoint")
+                    ? new Difference(each.service(), each.subject(), each.kind(), null, null)
+                    : each)
+            .toList(),
+        waves,
+        untouched);
+  }
+
   /**
    * One thing that differs. The two values are left out wherever they could hold a secret, a
    * setting or a variable of the environment.

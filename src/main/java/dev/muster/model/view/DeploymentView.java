@@ -2,6 +2,7 @@ package dev.muster.model.view;
 
 import dev.muster.model.GenerateWithMethods;
 import dev.muster.model.Problem;
+import dev.muster.model.result.Author;
 import dev.muster.model.result.ChangeOutcome;
 import dev.muster.model.state.DeploymentStage;
 import dev.muster.model.traffic.RevisionTraffic;
@@ -33,5 +34,6 @@ public record DeploymentView(
     List<ServiceProgress> progress,
     List<ServiceAddress> addresses,
     List<RevisionTraffic> traffic,
+    @Nullable Author author,
     long cursor)
     implements DeploymentViewBuilder.With {}

@@ -38,4 +38,17 @@ public record UpRequest(
     @Nullable Integer canary,
     boolean noCanary,
     DryRunAndOverrides consent)
-    implements UpRequestBuilder.With {}
+    implements UpRequestBuilder.With {
+
+  /** With no flag. */
+  public static UpRequest of(
+      CapturedModuleSource template,
+      SortedMap<String, Bytes> secrets,
+      List<RegistryLogin> logins,
+      @Nullable String origin,
+      DryRunAndOverrides consent) {
+    return new UpRequest(
+        template, secrets, logins, origin, List.of(), null, false, false, false, false, false, null,
+        null, false, consent);
+  }
+}

@@ -1,14 +1,21 @@
 package dev.muster.planner.admission;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.function.Predicate.not;
 
+import dev.muster.compose.render.TemplateEntryKeys;
 import dev.muster.model.MapComparisons;
 import dev.muster.model.Words;
 import dev.muster.model.plan.ResolvedImage;
+import dev.muster.model.source.CapturedModuleSource;
 import dev.muster.model.source.SettingValues;
+import dev.muster.model.source.VariableScope;
 import dev.muster.model.spec.ImageSource;
 import dev.muster.model.spec.ModuleSpec;
+import dev.muster.model.spec.Mount;
 import dev.muster.model.spec.Port;
+import dev.muster.model.spec.ReplicaSpec;
 import dev.muster.model.spec.ServiceSpec;
 import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.Layout;
@@ -19,6 +26,7 @@ import dev.muster.planner.workload.NameSetMath;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -30,14 +38,22 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The difference between two of a module's inputs, for its history. Only images, ports, counts,
- * names and version numbers are given as values.
+ * The difference between two of a module's inputs, for plans and its history. Variables' values are
+ * never given.
  */
 public final class InputsDiff {
+  private static final int MOST_FILES = 20;
+
+  /** Finds the files that differ between two bundles. */
+  public interface BundleComparer {
+    /** Empty if that cannot be told. */
+    Optional<SortedMap<String, Kind>> between(String old, String next);
+  }
+
   private final List<Difference> found = new ArrayList<>();
 
   /** A service as one side has it. */
-  private record Service(ServiceSpec spec, DeploymentInputs inputs) {
+  private record Service(ServiceSpec spec, DeploymentInputs inputs, ShownWords words) {
     String image() {
       ImageSource source = spec.image();
       return source == null
@@ -68,6 +84,21 @@ public final class InputsDiff {
           : ports.stream().map(Service::words).collect(Collectors.joining(", "));
     }
 
+    SortedMap<String, String> mounts() {
+      SortedMap<String, String> mounts = new TreeMap<>();
+      for (Mount mount : spec.shape().mounts()) {
+        String source =
+            switch (mount) {
+              case Mount.Bind bind -> bind.written();
+              case Mount.Volume volume ->
+                  requireNonNullElse(volume.source(), "an anonymous volume");
+              default -> "tmpfs";
+            };
+        mounts.put(mount.target(), source + (mount.readOnly() ? " (read-only)" : ""));
+      }
+      return mounts;
+    }
+
     private static String words(Port port) {
       return Stream.of(port.hostIp(), port.published(), port.target() + "/" + port.protocol())
               .filter(Objects::nonNull)
@@ -80,7 +111,10 @@ public final class InputsDiff {
 
   /** Services are compared on one node, if possible one that both inputs have. */
   public static List<Difference> of(
-      ModulePlanningContext context, DeploymentInputs old, DeploymentInputs next) {
+      ModulePlanningContext context,
+      DeploymentInputs old,
+      DeploymentInputs next,
+      BundleComparer bundles) {
     InputsDiff diff = new InputsDiff();
     diff.shown(
         null,
@@ -107,14 +141,10 @@ public final class InputsDiff {
       diff.hiddenEach(null, "network ", before.networks(), after.networks());
       diff.hiddenEach(null, "volume ", before.volumes(), after.volumes());
       diff.hiddenEach(null, "config ", before.configs(), after.configs());
-      diff.hidden(
-          null,
-          "files sent along",
-          context.template(old).bundles(),
-          context.template(next).bundles());
+      diff.files(context.template(old), context.template(next), bundles);
     }
-    SortedMap<String, Service> were = services(before, old);
-    SortedMap<String, Service> are = services(after, next);
+    SortedMap<String, Service> were = services(context, before, old, common);
+    SortedMap<String, Service> are = services(context, after, next, common);
     NameSetMath.plus(were.keySet(), are.keySet())
         .forEach(name -> diff.service(name, were.get(name), are.get(name)));
     return List.copyOf(diff.found);
@@ -128,10 +158,30 @@ public final class InputsDiff {
   }
 
   private static SortedMap<String, Service> services(
-      @Nullable ModuleSpec spec, DeploymentInputs inputs) {
+      ModulePlanningContext context,
+      @Nullable ModuleSpec spec,
+      DeploymentInputs inputs,
+      Optional<String> common) {
     SortedMap<String, Service> services = new TreeMap<>();
     if (spec != null) {
-      spec.services().forEach((name, service) -> services.put(name, new Service(service, inputs)));
+      String node = common.orElse(inputs.placement().firstNode());
+      VariableScope scope = context.renderer().scope(inputs, node);
+      CapturedModuleSource template = context.template(inputs);
+      ShownWords words =
+          new ShownWords(
+              Stream.of(
+                      template.variables().values().stream(),
+                      scope.chosen().values().stream(),
+                      context.renderer().settings(inputs, node).values().stream(),
+                      scope.late().entrySet().stream()
+                          .filter(each -> !each.getKey().startsWith("MUSTER_"))
+                          .map(Map.Entry::getValue),
+                      template.files().entrySet().stream()
+                          .filter(file -> TemplateEntryKeys.isVariable(file.getKey()))
+                          .map(file -> file.getValue().text()))
+                  .flatMap(values -> values));
+      spec.services()
+          .forEach((name, service) -> services.put(name, new Service(service, inputs, words)));
     }
     return services;
   }
@@ -189,13 +239,77 @@ public final class InputsDiff {
     shown(name, "ports", old.ports(), next.ports());
     ServiceSpec was = old.spec();
     ServiceSpec spec = next.spec();
+    masked(name, "command", old, next, ReplicaSpec::command);
+    masked(name, "entrypoint", old, next, ReplicaSpec::entrypoint);
+    each(name, "mount ", old.mounts(), next.mounts(), source -> source);
     hiddenEach(name, "environment ", was.shape().environment(), spec.shape().environment());
     RevisionDiff.between(was.shape(), spec.shape()).stream()
-        .filter(key -> !key.matches("ports|files|environment \\(.*"))
+        .filter(key ->
+            !key.matches("ports|files|command|entrypoint|environment \\(.*")
+                && !(key.equals("volumes") && !old.mounts().equals(next.mounts())))
         .forEach(key -> found.add(new Difference(name, key, Kind.CHANGED, null, null)));
     hidden(name, "depends_on", was.dependsOn(), spec.dependsOn());
     hidden(name, "restart", was.restart(), spec.restart());
     hidden(name, "update_config", was.update(), spec.update());
+  }
+
+  private void masked(
+      String name,
+      String subject,
+      Service old,
+      Service next,
+      Function<ReplicaSpec, @Nullable List<String>> field) {
+    List<String> was = field.apply(old.spec().shape());
+    List<String> is = field.apply(next.spec().shape());
+    if (!Objects.equals(was, is)) {
+      found.add(
+          new Difference(name, subject, kind(was, is), old.words().of(was), next.words().of(is)));
+    }
+  }
+
+  private void files(CapturedModuleSource old, CapturedModuleSource next, BundleComparer bundles) {
+    SortedMap<String, Kind> files = new TreeMap<>();
+    for (String key : next.bundles().keySet()) {
+      String folder = TemplateEntryKeys.shownPath(key, next.directory());
+      String is = requireNonNull(next.bundles().get(key));
+      counterpart(old, key, folder)
+          .filter(not(is::equals))
+          .ifPresent(was ->
+              bundles
+                  .between(was, is)
+                  .ifPresentOrElse(
+                      changes ->
+                          changes.forEach((file, kind) ->
+                              files.put(
+                                  "file "
+                                      + (key.contains("-file:")
+                                          ? folder
+                                          : folder.isEmpty() ? file : folder + "/" + file),
+                                  kind)),
+                      () ->
+                          files.put(
+                              "files in " + (folder.isEmpty() ? "." : folder), Kind.CHANGED)));
+    }
+    files.entrySet().stream()
+        .limit(MOST_FILES)
+        .forEach(
+            file -> found.add(new Difference(null, file.getKey(), file.getValue(), null, null)));
+    if (files.size() > MOST_FILES) {
+      found.add(
+          new Difference(
+              null, Words.count(files.size() - MOST_FILES, "more file"), Kind.CHANGED, null, null));
+    }
+  }
+
+  /** Keys hold absolute paths, which differ between two clones. */
+  private static Optional<String> counterpart(CapturedModuleSource old, String key, String folder) {
+    List<String> alike =
+        old.bundles().keySet().stream()
+            .filter(each ->
+                each.split(":", 2)[0].equals(key.split(":", 2)[0])
+                    && TemplateEntryKeys.shownPath(each, old.directory()).equals(folder))
+            .toList();
+    return Optional.ofNullable(old.bundles().get(alike.size() == 1 ? alike.getFirst() : key));
   }
 
   private <V> void each(

@@ -2,10 +2,12 @@ package dev.muster.planner.admission;
 
 import static dev.muster.model.ProblemCode.*;
 import static dev.muster.model.ProblemCode.CANARY_NOT_POSSIBLE;
+import static dev.muster.model.ProblemCode.OTHER_ENVIRONMENT;
 import static dev.muster.model.ProblemCode.OTHER_SOURCE;
 import static dev.muster.model.ProblemCode.PROFILE_GONE;
 import static dev.muster.model.ProblemCode.VARIABLE_GONE;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.muster.compose.render.TemplateRenderer;
 import dev.muster.model.Digests;
@@ -89,7 +91,11 @@ public final class UpPlanner {
     if (before.version() != 0 && !context.version(before.version()).isLost()) {
       CapturedModuleSource last = context.template(before);
       ProblemException.throwIfAny(
-          Stream.of(otherSource(last), lostVariables(last), lostProfiles(last))
+          Stream.of(
+                  otherEnvironment(last),
+                  otherSource(last),
+                  lostVariables(last),
+                  lostProfiles(last))
               .flatMap(Optional::stream)
               .toList());
     }
@@ -228,6 +234,26 @@ public final class UpPlanner {
                       .get(entry.getKey());
               return used == null || used.isSameAs(entry.getValue());
             });
+  }
+
+  private Optional<Problem> otherEnvironment(CapturedModuleSource last) {
+    String asked = request.template().environment();
+    if (last.environment() == null
+        || last.environment().equals(asked)
+        || request.consent().allows(OTHER_ENVIRONMENT)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        request
+            .consent()
+            .offer(
+                Problem.of(
+                        OTHER_ENVIRONMENT,
+                        "module %s is the environment %s, and this `up` is for %s"
+                            .formatted(
+                                state.id(), last.environment(), requireNonNullElse(asked, "none")))
+                    .withHint(
+                        "Give each environment a name or an org of its own. Or make the module this one's from now on:")));
   }
 
   private Optional<Problem> otherSource(CapturedModuleSource last) {

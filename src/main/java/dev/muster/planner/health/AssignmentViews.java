@@ -243,7 +243,8 @@ public final class AssignmentViews {
         replica.restarts(),
         replica.detail().isEmpty() ? null : replica.detail(),
         secrets,
-        replica.endpoints());
+        replica.endpoints(),
+        replica.outOfMemory());
   }
 
   private static List<ProvidedPort> provided(Order order, NodeState node) {

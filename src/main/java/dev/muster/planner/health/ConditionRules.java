@@ -128,6 +128,23 @@ public final class ConditionRules {
         .forEach(each ->
             conditions.add(
                 about(each.owner(), "stuck", each.why().message(), "muster doctor", now)));
+    Optional.ofNullable(report.capacity()).stream()
+        .flatMap(capacity -> capacity.shortages().stream())
+        .findFirst()
+        .ifPresent(shortage ->
+            conditions.add(
+                new Condition(
+                    "node." + node + ".disk",
+                    null,
+                    null,
+                    node,
+                    "on "
+                        + node
+                        + ", "
+                        + shortage
+                        + ". Deployments and writes fail once it is full",
+                    List.of("muster stats", "muster prune --node " + node),
+                    now)));
     if (report.trouble() != null) {
       String why = report.trouble().message();
       conditions.add(

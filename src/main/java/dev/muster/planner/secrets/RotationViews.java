@@ -1,6 +1,10 @@
 package dev.muster.planner.secrets;
 
+import static dev.muster.model.ProblemCode.LOGIN_GAP;
+import static java.util.function.Predicate.not;
+
 import dev.muster.model.Problem;
+import dev.muster.model.Words;
 import dev.muster.model.result.ChangeOutcome;
 import dev.muster.model.secrets.HookJournalEntry;
 import dev.muster.model.secrets.Rotation;
@@ -10,6 +14,7 @@ import dev.muster.model.state.Deployment;
 import dev.muster.model.state.DeploymentStage;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -50,8 +55,32 @@ public final class RotationViews {
         planned.problems().isEmpty() ? ChangeOutcome.PLANNED : ChangeOutcome.REFUSED,
         List.of(),
         planned.problems(),
-        planned.warnings(),
+        Stream.concat(planned.warnings().stream(), loginGap(planned).stream()).toList(),
         0);
+  }
+
+  /** A hook replaces the one password at once, and its users get the new one only afterwards. */
+  private static Optional<Problem> loginGap(Rotation planned) {
+    List<String> hooked =
+        planned.steps().stream()
+            .map(step -> step.site().owner().module().name() + "/" + step.site().service())
+            .distinct()
+            .toList();
+    List<String> users =
+        planned.uptakes().stream()
+            .map(each -> each.module() + "/" + each.service())
+            .filter(not(hooked::contains))
+            .distinct()
+            .toList();
+    return hooked.isEmpty() || users.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            Problem.of(
+                    LOGIN_GAP,
+                    "once the hook of %s has run, %s will fail to log in with the old value until each replica has the new one"
+                        .formatted(Words.some(hooked), Words.some(users)))
+                .withHint(
+                    "A grant gives each user two logins, so that `muster grant rotate` fails none: see the guide to wiring."));
   }
 
   private static SecretChangeResult view(

@@ -1,6 +1,7 @@
 package dev.muster.store.table;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.function.Predicate.not;
 
 import dev.muster.model.access.Token;
 import dev.muster.model.access.TokenRole;
@@ -9,10 +10,12 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The API's tokens. Only the hash of a secret is stored. */
 public record TokenTable(Sql sql) {
-  private static final String SELECT = "SELECT name, role, org, created_at, expires_at FROM tokens";
+  private static final String SELECT =
+      "SELECT name, role, org, created_at, expires_at, modules FROM tokens";
 
   public List<Token> all() {
     return sql.list(TokenTable::read, SELECT + " ORDER BY org, name");
@@ -24,13 +27,14 @@ public record TokenTable(Sql sql) {
 
   public void add(Token token, String hash) {
     sql.run(
-        "INSERT INTO tokens (org, name, role, hash, created_at, expires_at) VALUES (?, ?, ?, ?, ?, ?)",
+        "INSERT INTO tokens (org, name, role, hash, created_at, expires_at, modules) VALUES (?, ?, ?, ?, ?, ?, ?)",
         requireNonNullElse(token.org(), ""),
         token.name(),
         token.role().name(),
         hash,
         token.createdAt().getEpochSecond(),
-        token.expiresAt().getEpochSecond());
+        token.expiresAt().getEpochSecond(),
+        String.join(" ", token.modules()));
   }
 
   public void delete(Token token) {
@@ -50,6 +54,7 @@ public record TokenTable(Sql sql) {
         TokenRole.valueOf(row.getString(2)),
         row.getString(3).isEmpty() ? null : row.getString(3),
         Instant.ofEpochSecond(row.getLong(4)),
-        Instant.ofEpochSecond(row.getLong(5)));
+        Instant.ofEpochSecond(row.getLong(5)),
+        Stream.of(row.getString(6).split(" ", -1)).filter(not(String::isEmpty)).toList());
   }
 }

@@ -81,7 +81,7 @@ abstract class GuardedApi {
         ApiPaths.org("rival") + "/add",
         new MeshAdminRequest.LimitOrg(false, List.of(), false),
         Object.class);
-    Stream.of(TokenRole.VIEWER, TokenRole.OPERATOR, TokenRole.ORG_ADMIN)
+    Stream.of(TokenRole.DEPLOYER, TokenRole.VIEWER, TokenRole.OPERATOR, TokenRole.ORG_ADMIN)
         .forEach(role -> acme.put(role, login(home, "acme", Words.of(role), role, 3_600)));
     login(home, "rival", "canary-token", TokenRole.VIEWER, 3_600);
     world.verdict(up(home, "acme", "shop", APP.formatted(8080, "1")));

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.muster.api.ApiPaths;
 import dev.muster.api.client.ApiClient;
 import dev.muster.api.server.guard.GuardedRoutes;
+import dev.muster.api.server.guard.RouteSpec;
 import dev.muster.controller.access.callers.AuthRateLimiter;
 import dev.muster.controller.core.ConditionUpdater;
 import dev.muster.link.stream.StreamTickets;
@@ -123,7 +124,10 @@ class RouteAccessTest extends GuardedApi {
             .allSatisfy(route ->
                 assertThat(call(client, route, "acme", "absent").equals("forbidden"))
                     .as("%s is refused %s", role, route)
-                    .isEqualTo(!role.includes(route.declared().role()))));
+                    .isEqualTo(
+                        role == TokenRole.DEPLOYER
+                            ? route.declared().deployers() == RouteSpec.Deployers.NONE
+                            : !role.includes(route.declared().role()))));
     for (String secret : List.of("/secrets/get", "/modules/{module}/grants", "/tokens", "/audit")) {
       assertThat(guarded())
           .filteredOn(route -> route.path().equals(ApiPaths.ORG + secret))

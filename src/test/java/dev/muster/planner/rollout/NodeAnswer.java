@@ -117,6 +117,7 @@ enum NodeAnswer {
         new TreeMap<>(),
         "run",
         0,
-        false);
+        false,
+        0);
   }
 }

@@ -14,6 +14,7 @@ import dev.muster.support.AgeKey;
 import dev.muster.world.fake.FakeFront;
 import dev.muster.world.fake.FakeHost;
 import dev.muster.world.fake.FakeNetwork;
+import dev.muster.world.fake.FakeUpkeep;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -136,7 +137,9 @@ public final class Host {
                     setup,
                     network,
                     data,
-                    setup),
+                    setup,
+                    new FakeUpkeep(),
+                    new FakeUpkeep()),
                 uplink(born),
                 site.controllers::claim,
                 work ->

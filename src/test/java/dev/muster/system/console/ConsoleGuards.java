@@ -199,7 +199,7 @@ abstract class ConsoleGuards extends ConsoleStory {
         .expect(0);
     visit("", "Nodes and modules");
     ApiClient session = new ApiClient(URI.create(root), secret());
-    LogsRequest all = new LogsRequest(List.of(), null, new LogQuery(null, null, true));
+    LogsRequest all = new LogsRequest(List.of(), null, new LogQuery(null, null, true), null);
     String path = ApiPaths.module("default", "flood") + "/logs";
     try (TwoWayApiStream stalled = session.stream(path, all);
         TwoWayApiStream eager = session.stream(path, all)) {

@@ -1,5 +1,6 @@
 package dev.muster.system.machine;
 
+import static dev.muster.system.Muster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.muster.model.spec.RuntimeKind;
@@ -26,6 +27,14 @@ class FullDiskIT {
       web.then = "while sleep .1; do seq 500; done &";
       muster.up("shop", Site.compose(web)).expect(0);
       String before = web.page();
+      Commands.output(
+          "fallocate",
+          "-l",
+          Long.toString(Files.getFileStore(muster.home()).getUsableSpace() - (2 << 20)),
+          filler.toString());
+      eventually()
+          .untilAsserted(
+              () -> assertThat(muster.run("conditions").out()).contains("of its space left"));
       assertThat(Commands.run(List.of("cp", "/dev/zero", filler.toString())).err())
           .contains("No space left");
       web.version = "v2";

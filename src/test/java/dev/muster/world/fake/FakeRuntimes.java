@@ -23,6 +23,8 @@ public final class FakeRuntimes {
         host,
         new FakeNetwork(Randoms.id()),
         new FakeDataTools(runtime, new FakeRepositories(), _ -> null, Instant::now),
-        host);
+        host,
+        new FakeUpkeep(),
+        new FakeUpkeep());
   }
 }

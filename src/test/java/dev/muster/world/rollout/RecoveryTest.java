@@ -128,6 +128,18 @@ class RecoveryTest extends Scenario {
   }
 
   @Test
+  void aKillForLackOfMemoryIsCounted() {
+    world.install(web("V: 1"));
+
+    docker.end("web.1", new ExitStatus(137, ExitStatus.Cause.OUTSIDE, true));
+    world.pass(seconds(10));
+
+    assertThat(world.status().assignments().getFirst().replicas())
+        .extracting(AssignmentView.ReplicaView::outOfMemory)
+        .containsExactly(1);
+  }
+
+  @Test
   void aPausedModuleCanBeStoppedWithoutRollingAnythingOut() {
     world.install(stateful("db:1", "V: 1"));
     world.up(stateful("db:2", "V: 2, CHECK: never"));

@@ -83,6 +83,12 @@ class RotationTest extends RotationScenario {
         .extracting(SecretChangeResult.HookView::module, SecretChangeResult.HookView::node)
         .containsExactly(tuple("db1", "a"), tuple("db1", "b"), tuple("db2", "a"));
     assertThat(databases.calls).isEmpty();
+    assertThat(preview.warnings())
+        .singleElement()
+        .satisfies(gap -> {
+          assertThat(gap.code()).isEqualTo("login-gap");
+          assertThat(gap.message()).contains("app/web will fail to log in");
+        });
   }
 
   @Test

@@ -1,6 +1,8 @@
 package dev.muster.api.server.guard;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.BAD_REQUEST;
+import static dev.muster.model.ProblemCode.FORBIDDEN;
 import static java.util.Objects.requireNonNull;
 
 import dev.muster.api.ApiHeaders;
@@ -145,7 +147,7 @@ public final class GuardedRoutes {
         context -> {
           BodyLimit.limit(context, declared.mostBytes());
           if (role != null) {
-            require(context, role);
+            require(context, declared);
             handler.handle(context);
           } else if (method.equals(HandlerType.GET) || path.equals(ApiPaths.CHECK_IN)) {
             // Only refused check-ins are rate-limited, so that a removed node cannot lock out
@@ -163,7 +165,7 @@ public final class GuardedRoutes {
     authenticator.countRefusal(context);
   }
 
-  private void require(Context context, TokenRole role) throws IOException {
+  private void require(Context context, RouteSpec declared) throws IOException {
     context.attribute(ADMISSION, authenticator.admit(context));
     List<HostPort> controllers = access.controllers().addresses();
     if (!controllers.isEmpty()) {
@@ -171,10 +173,8 @@ public final class GuardedRoutes {
           ApiHeaders.CONTROLLERS,
           controllers.stream().map(HostPort::toString).collect(Collectors.joining(", ")));
     }
-    Token caller = caller(context);
-    String org = context.pathParamMap().get("org");
     try {
-      caller.require(role, org == null && role == TokenRole.VIEWER ? caller.org() : org);
+      declared.require(caller(context), context.pathParamMap());
     } catch (ProblemException e) {
       JsonHttp.drain(context);
       throw e;
@@ -183,12 +183,11 @@ public final class GuardedRoutes {
 
   /** The role is checked at the first message, so that the client gets a readable refusal. */
   void addSocket(String path, RouteSpec declared, WebSocketRelay.Opener opener) {
-    TokenRole role = requireNonNull(declared.role());
     Consumer<WsConfig> socket =
         config ->
             WebSocketRelay.attach(
                 config,
-                context -> caller(context).require(role, context.pathParamMap().get("org")),
+                context -> declared.require(caller(context), context.pathParamMap()),
                 opener);
     routes.ws(path, socket, declared);
   }

@@ -33,6 +33,7 @@ public final class RouteBuilder {
   private final String summary;
   private final List<Parameter> query = new ArrayList<>();
   private long mostBytes;
+  private RouteSpec.Deployers deployers = RouteSpec.Deployers.NONE;
 
   RouteBuilder(GuardedRoutes guard, @Nullable TokenRole role, String path, String summary) {
     this.guard = guard;
@@ -45,6 +46,15 @@ public final class RouteBuilder {
   /** Replaces the default limit on the size of the body. */
   public RouteBuilder upTo(long bytes) {
     mostBytes = bytes;
+    return this;
+  }
+
+  public RouteBuilder orDeployer() {
+    return orDeployer(RouteSpec.Deployers.OF_THE_MODULE);
+  }
+
+  public RouteBuilder orDeployer(RouteSpec.Deployers which) {
+    deployers = which;
     return this;
   }
 
@@ -142,6 +152,6 @@ public final class RouteBuilder {
 
   private RouteSpec declared(Kind kind, @Nullable Content requestType, Content responseType) {
     return new RouteSpec(
-        role, summary, kind, List.copyOf(query), requestType, mostBytes, responseType);
+        role, deployers, summary, kind, List.copyOf(query), requestType, mostBytes, responseType);
   }
 }

@@ -1,9 +1,14 @@
 package dev.muster.api.server.guard;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.muster.api.server.http.JsonHttp;
+import dev.muster.model.access.Token;
 import dev.muster.model.access.TokenRole;
 import io.javalin.security.RouteRole;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record RouteSpec(
     @Nullable TokenRole role,
+    Deployers deployers,
     String summary,
     Kind kind,
     List<Parameter> query,
@@ -21,6 +27,27 @@ public record RouteSpec(
     long mostBytes,
     Content response)
     implements RouteRole {
+
+  /** Whether a deployer may use a route, whatever its role is. */
+  public enum Deployers {
+    NONE,
+    /** If the path names no module, or one of the token's. */
+    OF_THE_MODULE,
+    /** The handler looks at the module. */
+    ALL
+  }
+
+  /** Refuses a caller that may not use the route with these parameters of its path. */
+  void require(Token caller, Map<String, String> path) {
+    boolean deploys = caller.role() == TokenRole.DEPLOYER && deployers != Deployers.NONE;
+    String org = path.get("org");
+    caller.require(
+        deploys ? TokenRole.DEPLOYER : requireNonNull(role),
+        org == null && role == TokenRole.VIEWER ? caller.org() : org);
+    if (deployers != Deployers.ALL) {
+      Optional.ofNullable(path.get("module")).ifPresent(caller::requireModule);
+    }
+  }
 
   /** How a route behaves, beyond its types. */
   public enum Kind {

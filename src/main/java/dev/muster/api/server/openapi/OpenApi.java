@@ -78,7 +78,11 @@ public final class OpenApi {
     if (declared.role() == null) {
       operation.putArray("security");
     } else {
-      operation.put("description", "It takes the role `" + Words.of(declared.role()) + "`.");
+      operation.put(
+          "description",
+          "It takes the role `"
+              + Words.of(declared.role())
+              + (declared.deployers() == RouteSpec.Deployers.NONE ? "`." : "`, or `deployer`."));
       operation.put("x-muster-role", Words.of(declared.role()));
     }
     addParameters(operation.putArray("parameters"), path, declared);

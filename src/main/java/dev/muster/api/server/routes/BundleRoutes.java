@@ -21,9 +21,11 @@ record BundleRoutes(BundleStore bundles) {
   void addTo(GuardedRoutes routes) {
     routes
         .route(OPERATOR, ORG + "/bundles/{hash}", "Tells whether a bundle of files is stored")
+        .orDeployer()
         .get(Boolean.class, c -> bundles.has(JsonHttp.org(c), c.pathParam("hash")));
     routes
         .route(OPERATOR, ORG + "/bundles/{hash}", "Stores a bundle of files under its SHA-256")
+        .orDeployer()
         .upTo(16 * 1024 * BodyLimit.MIB)
         .raw(
             HandlerType.PUT,
@@ -35,6 +37,7 @@ record BundleRoutes(BundleStore bundles) {
             OPERATOR,
             ORG + "/segments",
             "Stores segments of bundles, each after its length in four bytes")
+        .orDeployer()
         .upTo(16 * 1024 * BodyLimit.MIB)
         .raw(
             HandlerType.PUT,
@@ -46,6 +49,7 @@ record BundleRoutes(BundleStore bundles) {
             OPERATOR,
             ORG + "/bundles",
             "Lists the segments that a bundle lacks, and stores it if there are none")
+        .orDeployer()
         .raw(
             HandlerType.POST,
             Content.json(BundleManifest.class),

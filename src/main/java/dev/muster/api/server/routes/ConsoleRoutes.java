@@ -8,6 +8,7 @@ import dev.muster.api.server.http.JsonHttp;
 import dev.muster.controller.ControllerServices;
 import dev.muster.controller.access.MeshAdminServices;
 import dev.muster.model.access.ConsoleSignInMessages;
+import dev.muster.model.access.TokenRole;
 import dev.muster.model.report.ReplicaUsage;
 import dev.muster.model.result.ChangeOutcome;
 import dev.muster.model.view.ChangeResult;
@@ -76,6 +77,7 @@ record ConsoleRoutes(
             VIEWER,
             ApiPaths.MODULE + "/deployments/{number}/detail",
             "Gives what a deployment changes, and its waves")
+        .orDeployer()
         .number("base", "Compare with this deployment, and not with what ran before.")
         .get(DeploymentDetail.class, this::detail);
   }
@@ -126,11 +128,15 @@ record ConsoleRoutes(
 
   private DeploymentDetail detail(Context context) {
     Long base = JsonHttp.number(context.queryParam("base"));
-    return controller
-        .diffs()
-        .of(
-            JsonHttp.module(context),
-            JsonHttp.deployment(context),
-            base == null ? null : Math.clamp(base, 0, Integer.MAX_VALUE));
+    DeploymentDetail detail =
+        controller
+            .diffs()
+            .of(
+                JsonHttp.module(context),
+                JsonHttp.deployment(context),
+                base == null ? null : Math.clamp(base, 0, Integer.MAX_VALUE));
+    return GuardedRoutes.caller(context).role() == TokenRole.VIEWER
+        ? detail.withoutCommands()
+        : detail;
   }
 }

@@ -152,7 +152,10 @@ record DataRoutes(DataServices data) {
                     AuditCommandText.when(r.rollback(), "--rollback"),
                     AuditCommandText.when(r.undo(), "--undo"),
                     AuditCommandText.of(r.consent())),
-            (c, r) -> transfers.restore(JsonHttp.module(c), r));
+            (c, r) ->
+                transfers.restore(
+                    JsonHttp.module(c),
+                    r.withConsent(GuardedRoutes.caller(c).attribute(r.consent()))));
     routes
         .route(
             TokenRole.OPERATOR,
@@ -162,7 +165,10 @@ record DataRoutes(DataServices data) {
             DataDocuments.CopyModule.class,
             ChangeResult.class,
             (c, r) -> words("data restore", c, "--as", r.name()),
-            (c, r) -> transfers.copy(JsonHttp.module(c), r));
+            (c, r) ->
+                transfers.copy(
+                    JsonHttp.module(c),
+                    r.withConsent(GuardedRoutes.caller(c).attribute(r.consent()))));
     routes
         .route(
             TokenRole.OPERATOR,
@@ -179,7 +185,10 @@ record DataRoutes(DataServices data) {
                     AuditCommandText.flag("--from", r.from()),
                     AuditCommandText.flag("--to", r.to()),
                     AuditCommandText.of(r.consent())),
-            (c, r) -> transfers.move(JsonHttp.module(c), r));
+            (c, r) ->
+                transfers.move(
+                    JsonHttp.module(c),
+                    r.withConsent(GuardedRoutes.caller(c).attribute(r.consent()))));
   }
 
   private static String words(String verb, Context context, String... rest) {

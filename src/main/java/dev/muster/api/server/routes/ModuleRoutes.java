@@ -2,10 +2,13 @@ package dev.muster.api.server.routes;
 
 import static dev.muster.api.ApiPaths.MODULE;
 import static dev.muster.api.ApiPaths.ORG;
+import static dev.muster.model.access.TokenRole.MESH_ADMIN;
 import static dev.muster.model.access.TokenRole.OPERATOR;
 import static dev.muster.model.access.TokenRole.VIEWER;
 
+import dev.muster.api.ApiPaths;
 import dev.muster.api.server.guard.GuardedRoutes;
+import dev.muster.api.server.guard.RouteSpec;
 import dev.muster.api.server.guard.RouteSpec.Content;
 import dev.muster.api.server.http.BodyLimit;
 import dev.muster.api.server.http.JsonHttp;
@@ -25,13 +28,17 @@ import dev.muster.model.view.ChangeResult;
 import dev.muster.model.view.DataRemovalRequest;
 import dev.muster.model.view.DeploymentView;
 import dev.muster.model.view.Listings;
+import dev.muster.model.view.ModuleOperation;
 import dev.muster.model.view.NodeView;
 import dev.muster.model.view.OperationRequest;
+import dev.muster.model.view.PruneResult;
+import dev.muster.model.view.Stats;
 import dev.muster.model.view.Status;
 import dev.muster.model.view.UpRequest;
 import io.javalin.http.Context;
 import io.javalin.http.HandlerType;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The routes that change modules, and that show an org's status, events and deployments. */
@@ -41,6 +48,27 @@ record ModuleRoutes(
   void addTo(GuardedRoutes routes) {
     addListings(routes);
     addDeployments(routes);
+    routes
+        .route(VIEWER, ORG + "/stats", "Measures the replicas and the nodes")
+        .query("module", "Only this module, and its nodes.")
+        .get(
+            Stats.class,
+            c ->
+                controller
+                    .stats()
+                    .of(isMeshAdmin(c) ? status(c) : orgStatus(c), c.queryParam("module") == null));
+    routes
+        .route(
+            MESH_ADMIN,
+            ApiPaths.scope(null) + "/prune",
+            "Removes the images and build cache that Muster no longer needs")
+        .change(
+            PruneResult.Request.class,
+            PruneResult.class,
+            (_, r) ->
+                AuditCommandText.words(
+                    "prune", AuditCommandText.when(r.node() != null, "--node " + r.node())),
+            (_, r) -> controller.upkeep().prune(r));
   }
 
   private void addListings(GuardedRoutes routes) {
@@ -49,12 +77,13 @@ record ModuleRoutes(
             VIEWER,
             ORG + "/status",
             "Shows the nodes, assignments and conditions; only assignments are paged")
+        .orDeployer()
         .query("module", "Only this module.")
         .list(
             Status.class,
             AssignmentView.class,
             each -> PageRequest.key(each.module(), each.node()),
-            c -> isMeshAdmin(c) ? status(c) : orgView(c).status(c.queryParam("module")));
+            c -> isMeshAdmin(c) ? status(c) : orgStatus(c));
     routes
         .route(VIEWER, ORG + "/conditions", "Lists the problems that hold now")
         .list(
@@ -123,6 +152,7 @@ record ModuleRoutes(
   private void addDeployments(GuardedRoutes routes) {
     routes
         .route(VIEWER, MODULE + "/deployments", "Lists a module's deployments, newest first")
+        .orDeployer()
         .list(
             Listings.History.class,
             DeploymentView.class,
@@ -130,6 +160,7 @@ record ModuleRoutes(
             c -> controller.deployments().history(JsonHttp.module(c)));
     routes
         .route(VIEWER, MODULE + "/deployments/{number}", "Shows a deployment with its progress")
+        .orDeployer(RouteSpec.Deployers.ALL)
         .number("cursor", "The last answer's cursor: waits up to 5 s for news.")
         .get(DeploymentView.class, this::deployment);
     routes
@@ -137,20 +168,25 @@ record ModuleRoutes(
             OPERATOR,
             MODULE + "/deployments/{number}/verdict",
             "Gives a deployment's verdict with those of the deployments that it triggered")
+        .orDeployer(RouteSpec.Deployers.ALL)
         .raw(
             HandlerType.POST,
             null,
             Content.json(ChangeResult.class),
-            c ->
-                JsonHttp.answer(
-                    c, controller.verdicts().of(JsonHttp.module(c), JsonHttp.deployment(c))));
+            c -> {
+              requireFollowable(c);
+              JsonHttp.answer(
+                  c, controller.verdicts().of(JsonHttp.module(c), JsonHttp.deployment(c)));
+            });
 
     routes
         .route(OPERATOR, ORG + "/modules", "Stores a module and runs it")
+        .orDeployer()
         .upTo(96 * BodyLimit.MIB)
         .change(UpRequest.class, ChangeResult.class, (_, r) -> AuditCommandText.of(r), this::up);
     routes
         .route(OPERATOR, MODULE + "/operations", "Changes a stored module")
+        .orDeployer()
         .change(
             OperationRequest.class,
             ChangeResult.class,
@@ -172,12 +208,30 @@ record ModuleRoutes(
     }
     requireOwn(
         caller, new ModuleId(JsonHttp.org(context), request.template().name()), access.orgs());
-    return controller.changes().up(JsonHttp.org(context), request);
+    caller.requireModule(request.template().name());
+    if (request.adopt() != null) {
+      caller.require(OPERATOR, JsonHttp.org(context));
+    }
+    return controller
+        .changes()
+        .up(JsonHttp.org(context), request.withConsent(caller.attribute(request.consent())));
   }
 
   private ChangeResult operate(Context context, OperationRequest request) {
-    requireOwn(GuardedRoutes.caller(context), JsonHttp.module(context), access.orgs());
-    return controller.changes().operate(JsonHttp.module(context), request);
+    Token caller = GuardedRoutes.caller(context);
+    requireOwn(caller, JsonHttp.module(context), access.orgs());
+    switch (request.operation()) {
+      case ModuleOperation.Rollback _,
+          ModuleOperation.Resume _,
+          ModuleOperation.Promote _,
+          ModuleOperation.Cancel _ -> {}
+      default -> caller.require(OPERATOR, JsonHttp.org(context));
+    }
+    return controller
+        .changes()
+        .operate(
+            JsonHttp.module(context),
+            new OperationRequest(request.operation(), caller.attribute(request.consent())));
   }
 
   private ChangeResult removeData(Context context, DataRemovalRequest request) {
@@ -201,7 +255,31 @@ record ModuleRoutes(
         access.controllers().list());
   }
 
+  private Status orgStatus(Context context) {
+    Token caller = GuardedRoutes.caller(context);
+    Optional.ofNullable(context.queryParam("module")).ifPresent(caller::requireModule);
+    Status all = orgView(context).status(context.queryParam("module"));
+    return new Status(
+        all.nodes(),
+        all.assignments().stream().filter(each -> caller.mayUse(each.module())).toList(),
+        all.conditions().stream()
+            .filter(each -> each.module() == null || caller.mayUse(each.module()))
+            .toList(),
+        all.notices());
+  }
+
+  /** A deployer's verdict includes the deployments that its change causes in other modules. */
+  private void requireFollowable(Context context) {
+    Token caller = GuardedRoutes.caller(context);
+    ModuleId module = JsonHttp.module(context);
+    if (!caller.mayUse(module.name())
+        && !controller.deployments().followsAProvider(module, JsonHttp.deployment(context))) {
+      caller.requireModule(module.name());
+    }
+  }
+
   private DeploymentView deployment(Context context) {
+    requireFollowable(context);
     ModuleId module = JsonHttp.module(context);
     int number = JsonHttp.deployment(context);
     Long seen = JsonHttp.number(context.queryParam("cursor"));

@@ -32,6 +32,7 @@ record OrgTokenAuditRoutes(MeshAdminServices access) {
     OrgAdmin orgs = access.orgs();
     routes
         .route(VIEWER, ApiPaths.WHO_AM_I, "Tells any caller about its own token")
+        .orDeployer()
         .get(Token.class, GuardedRoutes::caller);
     routes
         .route(MESH_ADMIN, ApiPaths.ORGS, "Lists every org")

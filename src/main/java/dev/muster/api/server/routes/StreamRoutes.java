@@ -58,6 +58,7 @@ record StreamRoutes(ReplicaStreams replicaStreams, JobAdmin jobs, MeshAdminServi
             TokenRole.VIEWER,
             ApiPaths.MODULE + "/logs",
             "Streams a module's logs, a line in each message")
+        .orDeployer()
         .stream(
             LogsRequest.class,
             new WebSocketRelay.Opener() {
@@ -78,6 +79,7 @@ record StreamRoutes(ReplicaStreams replicaStreams, JobAdmin jobs, MeshAdminServi
             TokenRole.VIEWER,
             ApiPaths.MODULE + "/log-batches",
             "Streams a module's logs, many lines in each message")
+        .orDeployer()
         .stream(LogsRequest.class, this::logs);
     routes
         .open(
@@ -124,7 +126,8 @@ record StreamRoutes(ReplicaStreams replicaStreams, JobAdmin jobs, MeshAdminServi
     if (!logs.query().follow()) {
       jobs.requireLogs(module, logs.services());
     }
-    return replicaStreams.logs(module, logs.services(), logs.node(), logs.query());
+    return replicaStreams.logs(
+        module, logs.services(), logs.node(), logs.query(), logs.deployment());
   }
 
   private ModuleId ownModule(WsContext context) {

@@ -75,6 +75,7 @@ record WiringAndSettingsRoutes(WiringChangesAndQueries wiring) {
             c -> wiring.reveal(JsonHttp.module(c), c.queryParam("provision")));
     routes
         .route(OPERATOR, module + "/settings", "Lists a module's settings")
+        .orDeployer()
         .list(
             WiringViews.SettingRows.class,
             WiringViews.SettingRow.class,

@@ -1,6 +1,11 @@
 package dev.muster.controller.access.callers;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.EXPIRY_SHORTENED;
+import static dev.muster.model.ProblemCode.INVALID_EXPIRY;
+import static dev.muster.model.ProblemCode.INVALID_ROLE;
+import static dev.muster.model.ProblemCode.NO_SUCH_TOKEN;
+import static dev.muster.model.ProblemCode.TOKEN_EXISTS;
 
 import dev.muster.controller.core.ChangeSignal;
 import dev.muster.controller.core.GeneralEventFactory;
@@ -93,6 +98,9 @@ public final class ApiTokens {
       throw Problem.of(INVALID_ROLE, "a mesh admin's token has no org, and every other has one")
           .exception();
     }
+    if (request.role() != TokenRole.DEPLOYER && !request.modules().isEmpty()) {
+      throw Problem.of(INVALID_ROLE, "only a deployer can be limited to modules").exception();
+    }
     Duration life = Duration.ofSeconds(request.expiresSeconds());
     if (!life.isPositive() || life.compareTo(LONGEST) > 0) {
       throw Problem.of(INVALID_EXPIRY, "a token can last from 1s to " + LONGEST.toDays() + "d")
@@ -101,7 +109,17 @@ public final class ApiTokens {
     Instant now = clock.instant().truncatedTo(ChronoUnit.SECONDS);
     boolean shortened = now.plus(life).isAfter(maker.expiresAt());
     Token token =
-        new Token(name, request.role(), org, now, shortened ? maker.expiresAt() : now.plus(life));
+        new Token(
+            name,
+            request.role(),
+            org,
+            now,
+            shortened ? maker.expiresAt() : now.plus(life),
+            request.modules().stream()
+                .map(module -> NameValidator.check("module", module))
+                .distinct()
+                .sorted()
+                .toList());
     PortableToken encoded = endpoints.newToken(PortableToken.Kind.LOGIN, name);
     AccessChangeResult result =
         change(org, name, "added", request.dryRun(), tx -> insert(tx, token, encoded));

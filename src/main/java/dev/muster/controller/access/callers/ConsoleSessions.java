@@ -1,6 +1,7 @@
 package dev.muster.controller.access.callers;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.UNAUTHORIZED;
 
 import dev.muster.model.Problem;
 import dev.muster.model.ProblemException;
@@ -108,7 +109,13 @@ public final class ConsoleSessions {
             ? Optional.of(Token.HOME)
             : tx.tokens().withHash(row.tokenHash()))
         .map(token ->
-            new Token(token.name(), token.role(), token.org(), token.createdAt(), row.expiresAt()));
+            new Token(
+                token.name(),
+                token.role(),
+                token.org(),
+                token.createdAt(),
+                row.expiresAt(),
+                token.modules()));
   }
 
   private Instant after(Duration life, Instant limit) {

@@ -9,10 +9,11 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** The images that were built for services, each under its service's own repository. */
-record BuiltImages(DockerApi api, DockerImageClient local) {
+record BuiltImages(DockerApi api, DockerImageClient local, ImageLedger ledger) {
   private static final int KEPT = 10;
 
   private record Summary(
@@ -43,14 +44,25 @@ record BuiltImages(DockerApi api, DockerImageClient local) {
       }
     }
     local.tag(id, name);
+    ledger.bring(id, List.of(name.toString()), request.owner());
     int older = 0;
     for (Item item : of(request)) {
       if (item.id().equals(id)) {
         item.ownNames().stream().filter(it -> !it.equals(name.toString())).forEach(local::untag);
-      } else if (++older >= KEPT) {
+      } else if (++older >= KEPT && !ledger.hasPassed(item.id())) {
         item.ownNames().forEach(local::untag);
       }
     }
+  }
+
+  /**
+   * Whether a name is in the repository of one of these. Builds rename a service's images within
+   * that.
+   */
+  static boolean isOwnName(String name, Set<String> given) {
+    return name.matches(".*:replaced-\\p{XDigit}+")
+        && given.stream()
+            .anyMatch(own -> ImageName.parse(own).sameRepository(ImageName.parse(name)));
   }
 
   void purge(ResourceOwner owner) {

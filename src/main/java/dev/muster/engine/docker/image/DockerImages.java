@@ -58,6 +58,8 @@ public final class DockerImages implements ImageProvider {
   private final TagHistory tags;
   private final ImageExports exports;
   private final PresentLayerFinder layers;
+  private final ImageLedger ledger;
+  private final ImagePruner pruner;
 
   public DockerImages(
       DockerApi api, DockerErrorTranslator docker, NodeContext node, ModuleNetworks network) {
@@ -70,9 +72,11 @@ public final class DockerImages implements ImageProvider {
         new RegistryDigestFinder(api, new FilePerKeyStore(state.resolve("image-digests")));
     OrgImageGuard access =
         new OrgImageGuard(digests, new FilePerKeyStore(state.resolve("image-orgs")));
-    pulls = new ImagePulls(api, local, access, state.resolve("pulls"));
+    ledger = new ImageLedger(state.resolve("images.json"));
+    pruner = new ImagePruner(api, ids, ledger, node.node());
+    pulls = new ImagePulls(api, local, access, ledger, state.resolve("pulls"));
     policy = new ImageFinderAndPuller(api, local, pulls, digests, access, platforms);
-    builtImages = new BuiltImages(api, local);
+    builtImages = new BuiltImages(api, local, ledger);
     exports = new ImageExports(api, state.resolve("exports"));
     layers = new PresentLayerFinder(api, local, new FilePerKeyStore(state.resolve("image-blobs")));
     tags = new TagHistory(local, state.resolve("image-tags"));
@@ -94,6 +98,10 @@ public final class DockerImages implements ImageProvider {
    */
   public record Local(String id, @Nullable String platform) {}
 
+  public ImagePruner pruner() {
+    return pruner;
+  }
+
   @Override
   public Optional<String> platform() {
     return api.lastEngine().map(DockerEngineInfo::platform);
@@ -107,11 +115,12 @@ public final class DockerImages implements ImageProvider {
         "find",
         () -> {
           if (build == null || prefersRegistry(request)) {
-            return policy.lookUp(request);
+            return wanted(request, policy.lookUp(request));
           }
           return builds
               .find(request, build)
-              .map(image -> new Lookup(local.describe(image, null), false, List.of()))
+              .map(image ->
+                  wanted(request, new Lookup(local.describe(image, null), false, List.of())))
               .orElseGet(() -> new Lookup(null, false, builds.check(request, build)));
         });
   }
@@ -195,6 +204,7 @@ public final class DockerImages implements ImageProvider {
     docker.run(
         "load an image",
         () -> {
+          Set<String> before = Set.copyOf(local.ids());
           StringBuilder output = new StringBuilder();
           api.follow(
               DockerCall.post("images/load").with("quiet", true).tar(archive).unlimited(),
@@ -206,6 +216,10 @@ public final class DockerImages implements ImageProvider {
               .ifPresent(name -> {
                 ids.noteAlias(image, name.group(1));
                 layers.noteLoaded(name.group(1), itsLayers);
+                local
+                    .inspect(name.group(1))
+                    .filter(loaded -> !before.contains(loaded.id()))
+                    .ifPresent(loaded -> ledger.bring(loaded.id(), loaded.repoTags(), null));
               });
         });
   }
@@ -240,6 +254,7 @@ public final class DockerImages implements ImageProvider {
           () -> {
             ImageDetails found = ids.find(image).orElseThrow(() -> gone(service.name()));
             requireRunnable(service.name(), found, owner, true);
+            ledger.want(found.id(), owner);
             tags.noteFirstUse(owner, requireNonNull(service.spec().image()), found);
             return found;
           });
@@ -262,6 +277,12 @@ public final class DockerImages implements ImageProvider {
   public void purge(ResourceOwner owner) {
     builtImages.purge(owner);
     tags.purge(owner);
+    pruner.forget(owner);
+  }
+
+  private Lookup wanted(ImageRequest request, Lookup found) {
+    Optional.ofNullable(found.image()).ifPresent(image -> ledger.want(image.id(), request.owner()));
+    return found;
   }
 
   private void requireRunnable(

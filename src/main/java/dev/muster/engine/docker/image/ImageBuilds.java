@@ -29,6 +29,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -141,6 +142,22 @@ final class ImageBuilds {
     for (String tag : tags) {
       local.tag(id, ImageName.parse(tag));
     }
+    if (builtImages.ledger().read().brought().containsKey(id)) {
+      builtImages
+          .ledger()
+          .bring(
+              id,
+              local.require(id).repoTags().stream()
+                  .filter(name ->
+                      ImageName.parse(name)
+                              .repository()
+                              .equals(ImageName.parse(request.buildName()).repository())
+                          || tags.stream()
+                              .map(ImageName::parse)
+                              .anyMatch(tag -> tag.sameRepository(ImageName.parse(name))))
+                  .toList(),
+              request.owner());
+    }
     return local.require(id);
   }
 
@@ -181,7 +198,15 @@ final class ImageBuilds {
       String id;
       try (Closeable _ = takeTurn(request, progress)) {
         if (hasBuildKit) {
-          new BuildKitBuilder(client).build(job, draft, withPolicy);
+          Instant from = Instant.now();
+          try {
+            new BuildKitBuilder(client).build(job, draft, withPolicy);
+          } finally {
+            ImageLedger.Build ended =
+                new ImageLedger.Build(
+                    request.owner(), request.service(), from, Instant.now().plusSeconds(1), false);
+            builtImages.ledger().edit(all -> all.builds().add(ended));
+          }
         }
         id = hasBuildKit ? local.require(draft.toString()).id() : legacy.build(job);
       }

@@ -3,6 +3,7 @@ package dev.muster.engine.docker.image;
 import dev.muster.engine.docker.api.DockerApi;
 import dev.muster.engine.docker.api.DockerCall;
 import dev.muster.engine.docker.api.DockerError;
+import dev.muster.engine.docker.wire.ImageDetails;
 import dev.muster.engine.docker.wire.ProgressMessage;
 import dev.muster.model.Digests;
 import dev.muster.model.ProblemException;
@@ -19,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +29,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param marks holds an empty file for each name, last modified when that name was pulled
  */
-record ImagePulls(DockerApi api, DockerImageClient local, OrgImageGuard access, Path marks) {
+record ImagePulls(
+    DockerApi api, DockerImageClient local, OrgImageGuard access, ImageLedger ledger, Path marks) {
   private static final Duration LIMIT = Duration.ofHours(2);
   private static final String DIGEST = "Digest: ";
 
@@ -39,6 +42,11 @@ record ImagePulls(DockerApi api, DockerImageClient local, OrgImageGuard access, 
       RegistryAuth logins,
       Consumer<String> progress) {
     freeDigest(image, platform);
+    // An image or a name that the engine had before is someone else's.
+    Set<String> before = Set.copyOf(local.ids());
+    Optional<ImageDetails> named = local.inspect(image.toString());
+    boolean foreign =
+        named.filter(old -> old.repoTags().stream().noneMatch(ledger::hasGiven)).isPresent();
     DockerCall call =
         DockerCall.post("images/create")
             .with("fromImage", image.repository())
@@ -59,7 +67,21 @@ record ImagePulls(DockerApi api, DockerImageClient local, OrgImageGuard access, 
           });
       local
           .inspect(image.toString())
-          .ifPresent(found -> access.pulled(found, image, owner, logins));
+          .ifPresent(found -> {
+            access.pulled(found, image, owner, logins);
+            if (!foreign
+                && (!before.contains(found.id())
+                    || ledger.read().brought().containsKey(found.id()))) {
+              ledger.bring(
+                  found.id(),
+                  found.repoTags().stream()
+                      .filter(tag ->
+                          ImageName.parse(tag).sameRepository(image)
+                              && ImageName.parse(tag).version().equals(image.version()))
+                      .toList(),
+                  owner);
+            }
+          });
       return digests.stream().findFirst();
     } catch (DockerError error) {
       throw ProblemException.of(

@@ -22,7 +22,8 @@ public record SystemInfo(
     boolean oomKillDisable,
     Map<String, OciRuntime> runtimes,
     List<String> securityOptions,
-    List<String> warnings) {
+    List<String> warnings,
+    @Nullable String dockerRootDir) {
 
   /** An entry of {@code runtimes}. */
   public record OciRuntime(@Nullable String path) {}

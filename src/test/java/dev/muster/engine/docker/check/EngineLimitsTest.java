@@ -185,7 +185,8 @@ class EngineLimitsTest {
             false,
             Map.of(),
             List.of(securityOptions),
-            List.of());
+            List.of(),
+            null);
     return new DockerEngineInfo(
         new DockerAddress(URI.create("tcp://engine.test:2375"), null),
         new ApiVersion(minor),

@@ -1,0 +1,88 @@
+package dev.muster.cli.modules;
+
+import dev.muster.api.ApiPaths;
+import dev.muster.cli.change.ConsentOptions;
+import dev.muster.cli.output.ChangeText;
+import dev.muster.cli.output.ProblemText;
+import dev.muster.cli.session.Session;
+import dev.muster.cli.session.UsageErrors;
+import dev.muster.model.result.DryRunAndOverrides;
+import dev.muster.model.view.ChangeResult;
+import dev.muster.model.view.DeploymentDetail;
+import dev.muster.model.view.DeploymentView;
+import dev.muster.model.view.Listings;
+import dev.muster.model.view.UpRequest;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(description = "Show what `up` would change, or how two deployments differ.")
+public final class DiffCommand implements Callable<Integer> {
+  private record Result(List<DeploymentDetail.Difference> differences) {}
+
+  private final Session session;
+
+  @Mixin FolderOptions folder = new FolderOptions();
+
+  @Option(
+      names = "--from",
+      paramLabel = "N",
+      description = "A deployment of the module that DIR then names (what ran before --to).")
+  @Nullable Integer from;
+
+  @Option(names = "--to", paramLabel = "M", description = "Another deployment (the newest).")
+  @Nullable Integer to;
+
+  @Mixin ConsentOptions given = new ConsentOptions();
+
+  public DiffCommand(Session session) {
+    this.session = session;
+  }
+
+  @Override
+  public Integer call() {
+    return session.show(
+        new Result(from == null && to == null ? ofFolder() : ofDeployments()),
+        (out, result) -> {
+          if (result.differences().isEmpty()) {
+            out.line("Nothing differs.");
+          }
+          ChangeText.differences(out, result.differences());
+        });
+  }
+
+  private List<DeploymentDetail.Difference> ofFolder() {
+    DryRunAndOverrides consent = given.of(session, true);
+    ModuleUpload upload = new ModuleUpload(session, folder);
+    ChangeResult planned =
+        upload.send((module, origin) ->
+            upload.placed(
+                UpRequest.of(
+                    module.template(), module.secrets(), module.logins(), origin, consent)));
+    ProblemText.warnings(session.err(), planned.warnings());
+    return planned.differences();
+  }
+
+  private List<DeploymentDetail.Difference> ofDeployments() {
+    if (folder.directory == null) {
+      throw UsageErrors.error("--from and --to need the module's name");
+    }
+    String path = ApiPaths.module(session.module(folder.directory.toString())) + "/deployments";
+    int newer =
+        to != null
+            ? to
+            : session.api().get(path, Listings.History.class).deployments().stream()
+                .mapToInt(DeploymentView::number)
+                .max()
+                .orElse(0);
+    return session
+        .api()
+        .get(
+            path + "/" + newer + "/detail" + (from == null ? "" : "?base=" + from),
+            DeploymentDetail.class)
+        .differences();
+  }
+}
