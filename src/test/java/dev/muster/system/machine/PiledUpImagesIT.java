@@ -63,7 +63,7 @@ class PiledUpImagesIT {
 
       registry.stop();
       muster.ok("rollback", "shop");
-      assertThat(muster.ok("exec", "shop", "pulled", "printenv", "RELEASE").out().strip())
+      assertThat(muster.ok("exec", "shop", "pulled", "sh", "-c", "echo $RELEASE").out().strip())
           .isEqualTo("" + (RELEASES - 1));
       assertThat(muster.ok("exec", "shop", "built", "head", "-c", "3", "/payload").out())
           .startsWith((RELEASES - 1) + " ");
