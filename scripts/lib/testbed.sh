@@ -84,6 +84,7 @@ install_programs() {
 install_testbed() {
   install_programs
   install_current_docker
+  install_mariadb
   install_compose
   install_from_conda_forge vault "$vault_version" "$tool_cache/vault-$vault_version"
   install_from_conda_forge valkey-server "$valkey_version" "$tool_cache/valkey-$valkey_version"
@@ -100,6 +101,12 @@ install_current_docker() {
     'dockerd runc busybox'
   export MUSTER_TEST_CURRENT_DOCKER="$tool_cache/debian-13/bin"
   export MUSTER_TEST_I386_DOCKER="$tool_cache/debian-13-i386/bin"
+}
+
+# Debian 13's, which is the version of the catalogue's image. It runs only in a test image.
+install_mariadb() {
+  unpack_debian trixie "$tool_cache/debian-13-mariadb" 'mariadb-server-core mariadb-client' ''
+  export MUSTER_TEST_MARIADB="$tool_cache/debian-13-mariadb/root"
 }
 
 # Makes the tests use Debian unstable's Docker and servers, fetched again when a day old.

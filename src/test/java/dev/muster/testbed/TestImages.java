@@ -12,6 +12,7 @@ import java.util.UUID;
 /** Images made from this machine's own programs, since a test host can pull no public one. */
 public final class TestImages {
   public static final String BUSYBOX = "muster-test/busybox:1";
+  public static final String MARIADB = "muster-test/mariadb:1";
   public static final String POSTGRES = "muster-test/postgres:1";
 
   private TestImages() {}
@@ -37,6 +38,16 @@ public final class TestImages {
    */
   public static String postgres(DockerHost engine) {
     return ensure(engine, POSTGRES, "postgres");
+  }
+
+  /**
+   * Makes {@link #MARIADB} if the engine lacks it: the real server with {@code mariadb} and {@code
+   * mariadb-dump}. Like the official image it gives up root, sets new data up from {@code
+   * MARIADB_ROOT_PASSWORD} and {@code /docker-entrypoint-initdb.d} on a server with no network, and
+   * declares the volume {@code /var/lib/mysql}.
+   */
+  public static String mariadb(DockerHost engine) {
+    return ensure(engine, MARIADB, "mariadb");
   }
 
   /**

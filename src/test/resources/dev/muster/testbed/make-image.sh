@@ -1,5 +1,5 @@
 #!/bin/sh
-# make-image.sh busybox|python|postgres NAME: imports an image made of this machine's own programs.
+# make-image.sh busybox|python|mariadb|postgres NAME: imports an image made of this machine's own programs.
 set -eu
 : "${DOCKER_HOST:?must name a test engine}"
 root=$(mktemp -d)
@@ -29,6 +29,63 @@ if [ "$1" = python ]; then
   add_programs /usr/bin/python3 "$driver"/*.so "$library"/lib-dynload/_ssl*.so
   printf '#!/bin/sh\n' >bin/pip
   chmod 755 bin/pip
+fi
+
+if [ "$1" = mariadb ]; then
+  from=${MUSTER_TEST_MARIADB:?is set by scripts/test}
+  libraries=$(dirname "$from"/usr/lib/*/libc.so.6)
+  loader=$(echo "$libraries"/ld-linux*)
+  for program in sbin/mariadbd bin/mariadb bin/mariadb-dump bin/my_print_defaults; do
+    for file in "$from/usr/$program" $("$loader" --library-path "$libraries" --list "$from/usr/$program" |
+      grep -o "$from/[^ ]* (" | tr -d '('); do
+      install -D "$file" ".${file#"$from"}"
+    done
+  done
+  install -D "$loader" ".$(patchelf --print-interpreter "$from/usr/bin/mariadb")"
+  tar -cC "$from" usr/bin/mariadb-install-db usr/share/mariadb | tar -x
+  echo mysql:x:999:999::/var/lib/mysql:/bin/sh >>etc/passwd
+  echo mysql:x:999: >>etc/group
+  mkdir -p var/lib/mysql run/mysqld etc/mysql/conf.d docker-entrypoint-initdb.d
+  chown 999:999 var/lib/mysql run/mysqld
+  # Making a key for TLS, and a log of the usual size, would take most of each start.
+  printf '%s\n' '[client-server]' skip-ssl '[mariadbd]' skip-name-resolve innodb-log-file-size=8M \
+    '!includedir /etc/mysql/conf.d/' >etc/mysql/my.cnf
+
+  cat >bin/entrypoint <<'SCRIPT'
+#!/bin/sh
+set -eu
+[ "$1" = mariadbd ] || exec "$@"
+if [ "$(id -u)" = 0 ]; then
+  chown mysql:mysql /var/lib/mysql
+  exec start-stop-daemon -S -c mysql:mysql -p /nonexistent -x /bin/entrypoint -- "$@"
+fi
+if [ ! -d /var/lib/mysql/mysql ]; then
+  password=$(printf %s "${MARIADB_ROOT_PASSWORD:?is not set}" | sed "s/[\\\\']/\\\\&/g")
+  mariadb-install-db --datadir=/var/lib/mysql --rpm --cross-bootstrap --auth-root-authentication-method=normal --skip-test-db
+  "$@" --skip-networking &
+  until mariadb -u root -e 'DO 1' 2>/dev/null; do
+    kill -0 $!
+    sleep 0.1
+  done
+  mariadb -u root --binary-mode <<SQL
+DROP USER IF EXISTS root@'127.0.0.1', root@'::1';
+SET PASSWORD FOR root@localhost = PASSWORD('$password');
+GRANT ALL ON *.* TO root@'%' IDENTIFIED BY '$password' WITH GRANT OPTION;
+GRANT PROXY ON ''@'%' TO root@'%' WITH GRANT OPTION;
+CREATE USER healthcheck@localhost IDENTIFIED BY '$(hostname)';
+SQL
+  for file in /docker-entrypoint-initdb.d/*.sql; do
+    MYSQL_PWD=$MARIADB_ROOT_PASSWORD mariadb -u root <"$file"
+  done
+  kill $!
+  wait $!
+fi
+exec "$@"
+SCRIPT
+  chmod 755 bin/entrypoint
+  tar -c --numeric-owner . | docker import -c 'ENV PATH=/bin:/usr/bin:/usr/sbin' -c 'VOLUME /var/lib/mysql' \
+    -c 'EXPOSE 3306' -c 'ENTRYPOINT ["/bin/entrypoint"]' -c 'CMD ["mariadbd"]' - "$2"
+  exit
 fi
 
 if [ "$1" != postgres ]; then
