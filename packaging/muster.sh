@@ -9,12 +9,11 @@ muster_root=${muster_root%/*/*}
 muster_build=$muster_root/builds/@BUILD@
 # dpkg has unpacked it, and has yet to configure it.
 [ -d "$muster_build" ] || muster_build=$muster_root/unpacked/@BUILD@
-# shellcheck disable=SC2034 # launch.sh reads them.
-muster_jdk=$muster_build/runtime muster_jars=all.jar
 
 case $muster_root in
   *:*) echo "muster: Java cannot load jars from a path with a colon. Move $muster_root." >&2 && exit 1 ;;
 esac
 # shellcheck source=scripts/lib/launch.sh
 . "$muster_build/launch.sh"
+use_build "$muster_build"
 run_muster "$muster_root/bin/muster" "$@"

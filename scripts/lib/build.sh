@@ -40,7 +40,8 @@ unpack_sqlite() (
 install_jars() {
   hash=$({
     echo "$muster_root"
-    cat "$muster_jdk/release" scripts/lib/launch.sh
+    # shellcheck disable=SC2086 # A list of words.
+    cat "$muster_jdk/release" $muster_scripts
     cd "$builds/maven/lib" && LC_ALL=C sha256sum -- *
   } | sha256sum | cut -c 1-16)
   muster_build=$builds/$hash
@@ -48,6 +49,8 @@ install_jars() {
   if [ ! -d "$muster_build/lib" ]; then
     jars=$builds/maven/lib
     unpack_sqlite "$jars"
+    # shellcheck disable=SC2086 # A list of words.
+    cp $muster_scripts "$muster_build"
     mv "$jars" "$muster_build/lib"
   fi
   rm -rf "$builds/maven"

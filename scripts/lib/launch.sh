@@ -19,8 +19,12 @@ read_build() {
 # Compares ctimes, which also reveal files that were deleted or restored with their old dates.
 find_current_build() {
   read_build && [ -z "$(find -H "$muster_root/pom.xml" "$muster_root/src/main" \
-    "$muster_root/scripts/lib" "$muster_jdk/release" -cnewer "$muster_current" -print -quit)" ]
+    "$muster_root/scripts/lib" "$muster_root/packaging" "$muster_jdk/release" -cnewer "$muster_current" -print -quit)" ]
 }
+
+# What goes into each build beside its jars, so that it can be installed on other machines.
+# shellcheck disable=SC2034 # The build and the packages read it.
+muster_scripts='scripts/lib/launch.sh packaging/muster.sh packaging/prune.sh'
 
 # The AOT caches only work under the flags that they were trained with. At exit Java would wait 300 ms
 # for any thread in a system call, as its socket poller always is.
@@ -42,6 +46,32 @@ exec_java() {
     "-Dmuster.build=${muster_build##*/}" -cp "$muster_build/lib/${muster_jars:-*}" "$@"
 }
 
+find_home() {
+  muster_home=${MUSTER_HOME:-${XDG_STATE_HOME:-${HOME:-}/.local/state}/muster}
+}
+
+# Chooses the build in folder $1, which has a Java runtime of its own.
+use_build() {
+  muster_build=$1 muster_jdk=$1/runtime muster_jars=
+  [ ! -f "$1/lib/all.jar" ] || muster_jars=all.jar
+}
+
+# Hands the command to the build that `node upgrade` has put in this one's place, or is trying. That
+# build's own script runs it, so every later version has to take these variables and run_muster.
+follow_upgrade() {
+  [ -z "${muster_installed:-}" ] || return 0
+  muster_installed=${muster_build##*/} muster_installed_jdk=$muster_jdk
+  find_home
+  muster_upgrade=${MUSTER_TRIAL:-$muster_home/upgrade/for-$muster_installed}
+  # Root must not run what another user has put in a home.
+  # shellcheck disable=SC3067 # dash, BusyBox and bash all have -O.
+  [ -O "$muster_upgrade/launch.sh" ] && [ -O "$muster_home" ] || return 0
+  use_build "$(readlink -f -- "$muster_upgrade")"
+  # shellcheck source=/dev/null
+  . "$muster_build/launch.sh"
+  run_muster "$@"
+}
+
 # Sets $muster_own_jar to Muster's own jar, which is all that the resident's client needs.
 find_own_jar() {
   for muster_own_jar in "$muster_build"/lib/muster-*.jar; do :; done
@@ -58,9 +88,9 @@ find_resident() {
     'secret '*) case $2 in ls | get | rm | refresh | rollback) ;; *) [ ! -t 0 ] || return ;; esac ;;
   esac
   case "$*" in
-    */dev/fd/* | */dev/std* | */dev/tty* | */proc/*) return 1 ;;
+    */dev/fd/* | */dev/std* | */dev/tty* | */proc/* | node*--ssh*) return 1 ;;
   esac
-  muster_home=${MUSTER_HOME:-${XDG_STATE_HOME:-${HOME:-}/.local/state}/muster}
+  find_home
   muster_socket=$muster_home/cli/${muster_build##*/}
   # A socket's path ends at 107 bytes.
   # shellcheck disable=SC3067 # dash, BusyBox and bash all have -O.
@@ -77,6 +107,7 @@ exec_client() {
 
 # Runs a command. $1 is the script that was called, which `install` puts in its unit.
 run_muster() {
+  follow_upgrade "$@"
   muster_launcher=$1
   shift
   case "${1:-} ${2:-}" in
@@ -106,7 +137,8 @@ run_muster() {
       [ ! -f "$muster_build/cli.aot" ] || set -- "-XX:AOTCache=$muster_build/cli.aot" "$@"
       ;;
   esac
-  exec_java "-Dmuster.launcher=$muster_launcher" "$@"
+  exec_java "-Dmuster.launcher=$muster_launcher" "-Dmuster.installed=$muster_installed" \
+    "-Dmuster.installed.java=$muster_installed_jdk" "$@"
 }
 
 # Writes the build's AOT caches, with its drafts and training.log in folder $1. They hold no machine

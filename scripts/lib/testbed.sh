@@ -12,7 +12,8 @@ programs='dockerd:docker.io patchelf:patchelf ssh-agent:openssh-client iptables:
   /usr/lib/python3/dist-packages/aiosmtpd:python3-aiosmtpd promtool:prometheus zsh:zsh fish:fish
   chromium:chromium chromedriver:chromium-driver ufw:ufw firewalld:firewalld dbus-daemon:dbus
   /usr/lib/python3/dist-packages/psycopg2:python3-psycopg2 wg:wireguard-tools wireguard-go:wireguard-go
-  dnsmasq:dnsmasq-base conntrack:conntrack tcpdump:tcpdump iperf3:iperf3 rsync:rsync setfattr:attr'
+  dnsmasq:dnsmasq-base conntrack:conntrack tcpdump:tcpdump iperf3:iperf3 rsync:rsync setfattr:attr
+  sshd:openssh-server sudo:sudo'
 compose_version=5.5
 vault_version=1.21
 valkey_version=9.1

@@ -57,7 +57,9 @@ make_vm_disk() (
   unshare --mount sh -ec '
     mount -t overlay overlay -o "lowerdir=$1,upperdir=$2/added,workdir=$2/work" "$2/merged"
     systemctl --quiet --root="$2/merged" enable systemd-networkd
-    systemctl --quiet --root="$2/merged" disable firewalld haproxy nats-server
+    for unit in firewalld haproxy nats-server; do
+      [ ! -f "$1/usr/lib/systemd/system/$unit.service" ] || systemctl --quiet --root="$2/merged" disable "$unit"
+    done
     mke2fs -q -t ext4 -d "$2/merged" "$2/disk" 6G
   ' sh "$root" "$folder" >"$folder/disk.log" 2>&1 || fail "cannot make the disk: $(cat "$folder/disk.log")"
 )

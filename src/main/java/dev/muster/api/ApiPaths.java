@@ -12,6 +12,7 @@ public final class ApiPaths {
   public static final String NODE_STREAMS = "/v1/node-streams";
   public static final String CHECK_IN = ROOT + "/check-in";
   public static final String NODES = ROOT + "/nodes";
+  public static final String UPGRADE_NODES = ROOT + "/upgrade-nodes";
   public static final String NETWORK = ROOT + "/network";
   public static final String GRACE = ROOT + "/grace";
   public static final String CONTROLLERS = ROOT + "/controllers";

@@ -12,6 +12,7 @@ import dev.muster.controller.network.NetworkAdmin;
 import dev.muster.controller.network.NetworkQueries;
 import dev.muster.controller.nodes.NodeCalls;
 import dev.muster.controller.nodes.NodeRegistry;
+import dev.muster.controller.nodes.NodeUpgrades;
 import dev.muster.controller.nodes.NodeUpkeep;
 import dev.muster.controller.nodes.ReportListener;
 import dev.muster.controller.notify.ChannelAdmin;
@@ -59,6 +60,7 @@ public record ControllerServices(
     UsageQueries usage,
     StatsQuery stats,
     NodeUpkeep upkeep,
+    NodeUpgrades upgrades,
     DoctorQuery doctor,
     ReplicaStreams replicaStreams,
     NetworkAdmin networkAdmin,

@@ -1,6 +1,9 @@
 package dev.muster.daemon;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.NODE_IN_USE;
+import static dev.muster.model.ProblemCode.NOT_JOINED;
+import static dev.muster.model.ProblemCode.OTHER_MESH;
 
 import dev.muster.daemon.node.CertificateCheckInSchedule;
 import dev.muster.daemon.node.EngineBootstrap;
@@ -10,6 +13,7 @@ import dev.muster.daemon.process.HeapTrimmer;
 import dev.muster.daemon.process.HomeLock;
 import dev.muster.daemon.process.LogSetup;
 import dev.muster.daemon.process.StopSignal;
+import dev.muster.daemon.upgrade.NodeUpgrader;
 import dev.muster.home.EnginePidFile;
 import dev.muster.home.Home;
 import dev.muster.home.HomeDaemonRole;
@@ -43,8 +47,20 @@ public final class NodeDaemon {
   public static void run(Home home, NodeRunFlags flags, Map<String, String> environment) {
     LogSetup.toStandardError(home);
     HeapTrimmer.start();
+    try {
+      runEngine(home, flags, environment).finish();
+    } catch (IOException | InterruptedException e) {
+      throw Failures.cannot("run a node in " + home.root(), e);
+    }
+  }
+
+  /** Returns the upgrade that may have stopped it. */
+  private static NodeUpgrader runEngine(Home home, NodeRunFlags flags, Map<String, String> given)
+      throws IOException, InterruptedException {
     try (StopSignal stop = new StopSignal();
         HomeLock homeLock = HomeLock.begin(home)) {
+      NodeUpgrader upgrader = new NodeUpgrader(home, given, stop::raise);
+      Map<String, String> environment = upgrader.environment();
       NodeJoinAndCheckInClient credentials = credentials(home, flags, homeLock, environment);
       String name = credentials.file().node();
       String mesh =
@@ -60,7 +76,7 @@ public final class NodeDaemon {
             renewal.wake();
           }
         });
-        node.start(link, new StreamDialer(credentials::api));
+        node.start(link, new StreamDialer(credentials::api), upgrader);
         renewal.start(
             new CertificateCheckInSchedule(
                     credentials::checkIn, () -> link.isUp() && credentials.isCurrent())
@@ -75,8 +91,7 @@ public final class NodeDaemon {
         stop.await(home);
         Files.deleteIfExists(home.engineFile());
       }
-    } catch (IOException | InterruptedException e) {
-      throw Failures.cannot("run a node in " + home.root(), e);
+      return upgrader;
     }
   }
 

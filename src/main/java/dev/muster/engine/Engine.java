@@ -69,6 +69,7 @@ public final class Engine {
   private final NodeRuntimes runtimes;
   private final Runnable wake;
   private final RequestReplyCalls calls;
+  private final ControllerClient controller;
   private final Executor executor;
   private final WorkloadPreparer preparer;
   private final ActionRunner actions;
@@ -159,7 +160,7 @@ public final class Engine {
                 dataRequests,
                 this::prepare));
 
-    ControllerClient controller = new ControllerClient(calls, streams, identity.key());
+    controller = new ControllerClient(calls, streams, identity.key());
     preparer = new WorkloadPreparer(runtimes, controller, ports, data);
     runtimes.dataTools().connect(controller::open);
     dataJobs =
@@ -194,6 +195,10 @@ public final class Engine {
                 this::forgetRemoved));
     reporter = new NodeReporter(link, ledger.run());
     meterTools = new TrafficMeter.Tools(runtimes.front(), disk, link, executor, wake);
+  }
+
+  public ControllerClient controller() {
+    return controller;
   }
 
   /** Takes a message from the link. It never blocks. */

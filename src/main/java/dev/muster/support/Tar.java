@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
@@ -40,11 +41,32 @@ public final class Tar {
     write(folder, ".", 07777, out);
   }
 
-  private static void write(Path root, String name, int modeMask, OutputStream out)
-      throws IOException {
+  /** Writes files under these names, with links followed. Any user can read them. */
+  public static void pack(Map<String, Path> files, OutputStream out) throws IOException {
+    TarArchiveOutputStream tar = open(out);
+    for (Map.Entry<String, Path> each : files.entrySet()) {
+      TarArchiveEntry entry = new TarArchiveEntry(each.getKey());
+      entry.setSize(Files.size(each.getValue()));
+      entry.setMode(Files.isExecutable(each.getValue()) ? 0755 : 0644);
+      entry.setModTime(Files.getLastModifiedTime(each.getValue()));
+      tar.putArchiveEntry(entry);
+      copy(each.getValue(), entry.getSize(), tar);
+      tar.closeArchiveEntry();
+    }
+    tar.finish();
+    out.flush();
+  }
+
+  private static TarArchiveOutputStream open(OutputStream out) {
     TarArchiveOutputStream tar = new TarArchiveOutputStream(out, BLOCK_BYTES, UTF_8.name());
     tar.setLongFileMode(TarArchiveOutputStream.LONGFILE_POSIX);
     tar.setBigNumberMode(TarArchiveOutputStream.BIGNUMBER_POSIX);
+    return tar;
+  }
+
+  private static void write(Path root, String name, int modeMask, OutputStream out)
+      throws IOException {
+    TarArchiveOutputStream tar = open(out);
     add(tar, root, name, modeMask);
     tar.finish();
     out.flush();

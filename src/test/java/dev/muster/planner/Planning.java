@@ -129,7 +129,8 @@ public final class Planning implements VersionAndSecretLookup, OtherModulesLooku
               true,
               true,
               "test",
-              List.of());
+              List.of(),
+              null);
       NodeReport report =
           new NodeReport(
               MessageSequenceStamp.NONE,

@@ -3,6 +3,7 @@ package dev.muster.world;
 import dev.muster.engine.Engine;
 import dev.muster.engine.NodeIdentity;
 import dev.muster.engine.disk.FileEngineDisk;
+import dev.muster.engine.runtime.EngineUpgrader;
 import dev.muster.engine.runtime.NodeRuntimes;
 import dev.muster.engine.runtime.ShippedFiles;
 import dev.muster.link.Message;
@@ -118,7 +119,8 @@ public final class Machine {
                   data,
                   host,
                   new FakeUpkeep(),
-                  new FakeUpkeep()),
+                  new FakeUpkeep(),
+                  EngineUpgrader.NONE),
               link,
               ticket -> streams.apply(world.controller().calls().tickets().claim(ticket)),
               work::add,

@@ -12,10 +12,13 @@ import dev.muster.cli.session.FetchAndPrintCommand;
 import dev.muster.cli.session.ParentCommandFactory;
 import dev.muster.cli.session.Session;
 import dev.muster.cli.session.UsageErrors;
+import dev.muster.cli.ssh.SshNodeSetup;
 import dev.muster.model.NameValidator;
 import dev.muster.model.Words;
 import dev.muster.model.access.AccessChangeResult;
+import dev.muster.model.access.HostPort;
 import dev.muster.model.access.MeshAdminRequest;
+import dev.muster.model.report.EngineUpgrade;
 import dev.muster.model.spec.CpuAndMemory;
 import dev.muster.model.view.Listings;
 import dev.muster.model.view.NodeView;
@@ -25,6 +28,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -35,7 +39,7 @@ final class NodeCommands {
   private NodeCommands() {}
 
   static Object group(Session session) {
-    return ParentCommandFactory.of("Add, run, list, label, drain and remove machines.")
+    return ParentCommandFactory.of("Add, run, list, label, drain, upgrade and remove machines.")
         .addSubcommand("add", new Add(session))
         .addSubcommand("drain", new DrainCommand(session))
         .addSubcommand("follow", new SetControllerAddressCommand(session))
@@ -44,7 +48,8 @@ final class NodeCommands {
         .addSubcommand("ls", new Ls(session))
         .addSubcommand("rm", new Rm(session))
         .addSubcommand("run", new NodeRunCommand(session))
-        .addSubcommand("undrain", new Undrain(session));
+        .addSubcommand("undrain", new Undrain(session))
+        .addSubcommand("upgrade", new NodeUpgradeCommand(session));
   }
 
   private static String path(String node) {
@@ -65,7 +70,8 @@ final class NodeCommands {
     return labels;
   }
 
-  @Command(description = "Print a token with which one machine can join, once.")
+  @Command(
+      description = "Print a token with which one machine can join, once, or set one up over SSH.")
   static final class Add extends JoinTokenCommandBase {
 
     @Option(
@@ -74,15 +80,53 @@ final class NodeCommands {
         description = "A label for `up --on` to choose it by.")
     List<String> labels = new ArrayList<>();
 
+    @Option(
+        names = "--ssh",
+        paramLabel = "DEST",
+        description = "Check this Debian or Ubuntu machine, install what it lacks, and join it.")
+    @Nullable String ssh;
+
+    @Option(
+        names = "--ssh-option",
+        paramLabel = "KEY=VALUE",
+        description = "An option of `ssh -o`, such as IdentityFile=FILE.")
+    List<String> sshOptions = new ArrayList<>();
+
+    @Option(
+        names = "--address",
+        paramLabel = "ADDR",
+        description = "With --ssh: where other machines reach it, as for `node run`.")
+    @Nullable String address;
+
     Add(Session session) {
       super(session, "muster node run --join TOKEN");
     }
 
     @Override
     AccessChangeResult request() {
-      return post(
-          path(name) + "/add",
-          new MeshAdminRequest.AddNode(labels(labels), expires.toSeconds(), dryRun));
+      return post(path(name) + "/add", node());
+    }
+
+    @Override
+    public Integer call() {
+      if (ssh != null) {
+        return SshNodeSetup.run(
+            session,
+            new SshNodeSetup.Request(
+                NameValidator.check("node", name),
+                ssh,
+                sshOptions,
+                address == null ? null : HostPort.checkAddress(address),
+                node()));
+      }
+      if (address != null || !sshOptions.isEmpty()) {
+        throw UsageErrors.error("--address and --ssh-option need --ssh");
+      }
+      return super.call();
+    }
+
+    private MeshAdminRequest.AddNode node() {
+      return new MeshAdminRequest.AddNode(labels(labels), expires.toSeconds(), dryRun);
     }
   }
 
@@ -180,7 +224,7 @@ final class NodeCommands {
 
     @Override
     protected void print(TextPrinter screen, Listings.Nodes listed) {
-      Table table = new Table("NODE", "STATE", "ADDRESS", "PLATFORM", "SIZE", "LABELS");
+      Table table = new Table("NODE", "STATE", "ADDRESS", "PLATFORM", "SIZE", "VERSION", "LABELS");
       for (NodeView node : listed.nodes()) {
         String labels =
             node.labels().entrySet().stream()
@@ -196,9 +240,16 @@ final class NodeCommands {
             requireNonNullElse(node.address(), "-"),
             requireNonNullElse(node.platform(), "-"),
             size == null ? "-" : size.cpusText() + ", " + size.memoryText(),
+            version(node),
             labels);
       }
       table.print(screen, "This mesh has no node. Add one with `muster node add NAME`.");
+    }
+
+    private static String version(NodeView node) {
+      EngineUpgrade upgrade = node.upgrade();
+      return requireNonNullElse(node.version(), "-")
+          + (upgrade == null ? "" : upgrade.failure() == null ? ", upgrading" : ", upgrade failed");
     }
   }
 }

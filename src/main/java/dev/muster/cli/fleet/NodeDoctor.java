@@ -11,7 +11,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetSocketAddress;
 import java.net.Socket;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.cert.CertificateException;
@@ -25,7 +24,6 @@ import java.util.stream.Collectors;
 /** The checks of {@code doctor} that work in a node's home without a login. */
 public final class NodeDoctor {
   private static final int CONNECT_MILLIS = 3_000;
-  private static final int NATS_PORT = 4222;
 
   /** The certificate is renewed daily for 90 days, so less than this means that renewals fail. */
   private static final Duration LITTLE_LEFT = Duration.ofDays(45);
@@ -41,14 +39,7 @@ public final class NodeDoctor {
                 "engine", Level.ERROR, "it is not running", "Start it with `muster node run`."),
         certificate(home.tls().resolve("node.crt")),
         reachAny("controller", member.allControllers()),
-        reachAny(
-            "bus",
-            member.bus().urls().stream()
-                .map(URI::create)
-                .map(bus ->
-                    HostPort.parse(
-                        bus.getHost() + ":" + (bus.getPort() < 0 ? NATS_PORT : bus.getPort())))
-                .toList()));
+        reachAny("bus", member.bus().addresses()));
   }
 
   /** Only warns if some addresses are reachable, since one is enough. */

@@ -46,6 +46,7 @@ final class NodeRunCommand implements Callable<Integer> {
   @Mixin BusLoginOptions busLogin = new BusLoginOptions();
 
   @Mixin DaemonLogOptions log = new DaemonLogOptions();
+  @Mixin InstallOption install = new InstallOption();
 
   NodeRunCommand(Session session) {
     this.session = session;
@@ -53,6 +54,9 @@ final class NodeRunCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
+    if (install.wanted) {
+      return InstallOption.run(session);
+    }
     Map<String, String> environment = new HashMap<>(session.env().environment());
     String inherited = requireNonNullElse(environment.remove(VARIABLE), "");
     NodeRunFlags flags =

@@ -55,6 +55,7 @@ final class ServeCommand implements Callable<Integer> {
   @Mixin BusLoginOptions busLogin = new BusLoginOptions();
 
   @Mixin DaemonLogOptions log = new DaemonLogOptions();
+  @Mixin InstallOption install = new InstallOption();
 
   @Option(
       names = "--database",
@@ -76,6 +77,9 @@ final class ServeCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
+    if (install.wanted) {
+      return InstallOption.run(session);
+    }
 
     if (node != null && noNode) {
       throw UsageErrors.error("give --node or --no-node, not both");

@@ -41,6 +41,11 @@ record Systemd(boolean system, Map<String, String> environment) {
         : Optional.of("systemd does not run here");
   }
 
+  /** Whether a unit can be written that something may run. */
+  boolean takesUnits() {
+    return isOverridden() || whyUnavailable().isEmpty();
+  }
+
   List<String> command(String... arguments) {
     return Stream.concat(
             system ? Stream.of("systemctl") : Stream.of("systemctl", "--user"),

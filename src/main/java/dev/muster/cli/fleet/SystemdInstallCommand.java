@@ -1,11 +1,12 @@
 package dev.muster.cli.fleet;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.NOT_ENABLED;
+import static dev.muster.model.ProblemCode.NOT_STARTED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.muster.cli.output.ProblemText;
 import dev.muster.cli.session.Session;
-import dev.muster.cli.session.UsageErrors;
 import dev.muster.home.Home;
 import dev.muster.home.HomeDaemonRole;
 import dev.muster.home.Locks;
@@ -19,6 +20,7 @@ import dev.muster.support.Failures;
 import dev.muster.support.Json;
 import dev.muster.support.ProcessUser;
 import dev.muster.support.SafeFiles;
+import dev.muster.support.ThisBuild;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -56,39 +58,47 @@ final class SystemdInstallCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
+    if (!dryRun) {
+      return show(install());
+    }
     Systemd systemd = Systemd.of(session.env().environment());
     SystemdUnit unit = unit(systemd);
     Path file = systemd.folder().resolve(unit.name());
-    if (dryRun) {
-      Result planned =
-          new Result(
-              ChangeOutcome.PLANNED, file.toString(), unit.text(), false, List.of(), List.of());
-      return session.show(
-          planned,
-          (out, _) -> {
-            session.err().line("This would go into " + file + ":");
-            unit.text().lines().forEach(out::line);
-          });
-    }
-    boolean same = Files.exists(file) && Files.readString(file).equals(unit.text());
-    List<Problem> warnings = install(systemd, unit, file);
-    boolean enabled = systemd.whyUnavailable().isEmpty();
-    ProblemText.warnings(session.err(), warnings);
-    Result result =
+    return session.show(
         new Result(
-            same ? ChangeOutcome.UNCHANGED : ChangeOutcome.DONE,
-            file.toString(),
-            unit.text(),
-            enabled,
-            List.of(),
-            warnings);
+            ChangeOutcome.PLANNED, file.toString(), unit.text(), false, List.of(), List.of()),
+        (out, _) -> {
+          session.err().line("This would go into " + file + ":");
+          unit.text().lines().forEach(out::line);
+        });
+  }
+
+  Result install() throws IOException, InterruptedException {
+    Systemd systemd = Systemd.of(session.env().environment());
+    SystemdUnit unit = unit(systemd);
+    Path file = systemd.folder().resolve(unit.name());
+    boolean same = Files.exists(file) && Files.readString(file).equals(unit.text());
+    List<Problem> warnings = write(systemd, unit, file);
+    return new Result(
+        same ? ChangeOutcome.UNCHANGED : ChangeOutcome.DONE,
+        file.toString(),
+        unit.text(),
+        systemd.whyUnavailable().isEmpty(),
+        List.of(),
+        warnings);
+  }
+
+  int show(Result result) {
+    ProblemText.warnings(session.err(), result.warnings());
     return session.show(
         result,
         (out, _) ->
             out.line(
-                file
-                    + (same ? " is up to date" : " is written")
-                    + (enabled ? ", and enabled." : ".")));
+                result.path()
+                    + (result.outcome() == ChangeOutcome.UNCHANGED
+                        ? " is up to date"
+                        : " is written")
+                    + (result.enabled() ? ", and enabled." : ".")));
   }
 
   private SystemdUnit unit(Systemd systemd) {
@@ -98,22 +108,18 @@ final class SystemdInstallCommand implements Callable<Integer> {
       throw ProblemException.of(
           role.refuses("install", home).withHint("Run it on the controller, and on each node."));
     }
-    String launcher = System.getProperty("muster.launcher");
-    if (launcher == null) {
-      throw UsageErrors.error(
-          "run `install` through the `muster` script, which the unit is to start");
-    }
+
     return new SystemdUnit(
         home,
         role,
-        Path.of(launcher),
-        Path.of(System.getProperty("java.home")),
+        ThisBuild.launcher(),
+        ThisBuild.installedJava(),
         systemd.environment(),
         systemd.system());
   }
 
   /** Returns what is left for the operator to do. */
-  private List<Problem> install(Systemd systemd, SystemdUnit unit, Path file)
+  private List<Problem> write(Systemd systemd, SystemdUnit unit, Path file)
       throws InterruptedException {
     Home home = unit.home();
     home.create();

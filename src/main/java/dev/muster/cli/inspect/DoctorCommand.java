@@ -2,8 +2,7 @@ package dev.muster.cli.inspect;
 
 import dev.muster.api.ApiPaths;
 import dev.muster.cli.fleet.NodeDoctor;
-import dev.muster.cli.output.Table;
-import dev.muster.cli.output.TextPrinter;
+import dev.muster.cli.output.FindingsText;
 import dev.muster.cli.session.ExitCode;
 import dev.muster.cli.session.ModuleApiCalls;
 import dev.muster.cli.session.Session;
@@ -46,7 +45,7 @@ public final class DoctorCommand implements Callable<Integer> {
     if (Files.isDirectory(home.root())) {
       findings.add(1, room(home));
     }
-    session.show(new Listings.Findings(findings), DoctorCommand::print);
+    session.show(new Listings.Findings(findings), (out, _) -> FindingsText.print(out, findings));
     return findings.stream().anyMatch(each -> each.level() == Level.ERROR)
         ? ExitCode.FAILURE
         : ExitCode.SUCCESS;
@@ -82,16 +81,5 @@ public final class DoctorCommand implements Callable<Integer> {
         low ? Level.WARNING : Level.OK,
         home.root() + ", with " + mebibytes + " MiB free",
         low ? "Free some space: no change can be stored on a full disk." : null);
-  }
-
-  private static void print(TextPrinter screen, Listings.Findings all) {
-    Table table = new Table();
-    for (DoctorFinding finding : all.findings()) {
-      table.add(Table.state(finding.level()), finding.subject(), finding.message());
-      if (finding.hint() != null) {
-        table.add("", "", finding.hint());
-      }
-    }
-    table.print(screen);
   }
 }

@@ -19,6 +19,7 @@ import dev.muster.model.plan.ImageName;
 import dev.muster.model.plan.ImageRequest;
 import dev.muster.model.plan.NodeCallRequest;
 import dev.muster.model.plan.ResolvedImage;
+import dev.muster.model.report.ReportedEngine;
 import dev.muster.model.source.BundleManifest;
 import dev.muster.model.spec.RegistryLogin;
 import dev.muster.model.state.Assignment;
@@ -48,8 +49,11 @@ public final class ArtifactServer implements RequestReplyCalls.Server {
   private final Store store;
   private final BundleStore bundles;
   private final NodeCalls calls;
+  private final NodeRegistry registry;
+  private final BuildServer build = new BuildServer();
 
-  public ArtifactServer(Store store, BundleStore bundles, NodeCalls calls) {
+  public ArtifactServer(Store store, BundleStore bundles, NodeRegistry registry, NodeCalls calls) {
+    this.registry = registry;
     this.store = store;
     this.bundles = bundles;
     this.calls = calls;
@@ -68,6 +72,9 @@ public final class ArtifactServer implements RequestReplyCalls.Server {
           serve(node, stream -> new DataRelay(store, calls).serve(node, wanted, stream));
       case NodeCallRequest.Open(_, NodeCallRequest.CreateRepository(String location)) ->
           serve(node, _ -> new DataRelay(store, calls).create(node, location));
+      case NodeCallRequest.Open(_, NodeCallRequest.FetchBuild _) -> serve(node, build::send);
+      case NodeCallRequest.FetchOwnReport _ ->
+          calls.seal(node, ReportedEngine.of(registry.fleet().node(node)));
       case NodeCallRequest.FetchLogin wanted -> store.query(tx -> sealedLogins(tx, node, wanted));
       case NodeCallRequest.Fetch _, NodeCallRequest.FetchImage _ ->
           throw NodeState.tooOld(node, "new files and built images").exception();

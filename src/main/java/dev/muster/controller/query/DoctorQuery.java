@@ -41,7 +41,7 @@ public final class DoctorQuery {
     return findings;
   }
 
-  private List<DoctorFinding> diagnose(String node) {
+  public List<DoctorFinding> diagnose(String node) {
     try {
       return Stream.of(calls.ask(node, new NodeCallRequest.Diagnose(), DoctorFinding[].class))
           .map(each ->

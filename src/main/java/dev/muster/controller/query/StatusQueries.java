@@ -187,6 +187,8 @@ public final class StatusQueries {
         node.node().labels(),
         node.node().draining(),
         node.lastReport().capacity().map(NodeCapabilities::resources).orElse(null),
-        node.lastReport().capacity().map(NodeCapabilities::platform).orElse(null));
+        node.lastReport().capacity().map(NodeCapabilities::platform).orElse(null),
+        node.version(),
+        node.upgrade());
   }
 }

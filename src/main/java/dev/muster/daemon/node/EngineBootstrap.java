@@ -4,8 +4,10 @@ import static dev.muster.model.ProblemCode.*;
 import static dev.muster.model.ProblemCode.NODE_EXISTS;
 import static dev.muster.model.ProblemCode.NODE_IN_USE;
 import static dev.muster.model.ProblemCode.OTHER_MESH;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.muster.daemon.upgrade.NodeUpgrader;
 import dev.muster.engine.Engine;
 import dev.muster.engine.NodeIdentity;
 import dev.muster.engine.copy.HostDataTools;
@@ -16,6 +18,7 @@ import dev.muster.engine.haproxy.HaProxy;
 import dev.muster.engine.network.LinuxNetwork;
 import dev.muster.engine.process.ProcessRuntime;
 import dev.muster.engine.runtime.BootAndSecretsSetupCheck;
+import dev.muster.engine.runtime.EngineUpgrader;
 import dev.muster.engine.runtime.NodeContext;
 import dev.muster.engine.runtime.NodeRuntimes;
 import dev.muster.engine.runtime.PortProxy;
@@ -134,7 +137,20 @@ public final class EngineBootstrap implements AutoCloseable {
     return key.recipient();
   }
 
+  /** For a controller's engine. */
   public void start(Uplink link, StreamConnector streams) throws IOException {
+    run(link, assemble(link, streams, EngineUpgrader.NONE));
+  }
+
+  public void start(Uplink link, StreamConnector streams, NodeUpgrader upgrader)
+      throws IOException {
+    Engine engine = assemble(link, streams, upgrader);
+    upgrader.connect(engine.controller(), loop::wake);
+    run(link, engine);
+  }
+
+  private Engine assemble(Uplink link, StreamConnector streams, EngineUpgrader upgrader)
+      throws IOException {
     network = new LinuxNetwork(context("network"), loop::wake);
     DockerRuntime docker = new DockerRuntime(context("docker"), network);
     network.start(docker.networking());
@@ -147,39 +163,39 @@ public final class EngineBootstrap implements AutoCloseable {
     firewall.watch(loop::wake);
     LogArchive logs = new LogArchive(folder.resolve("logs"));
     upkeep = new UpkeepThread(home.root(), docker.images().pruner(), logs, loop::wake);
-    Engine engine =
-        new Engine(
-            new NodeIdentity(settings.mesh(), settings.node(), key),
-            new FileEngineDisk(folder, key),
-            new NodeRuntimes(
+    return new Engine(
+        new NodeIdentity(settings.mesh(), settings.node(), key),
+        new FileEngineDisk(folder, key),
+        new NodeRuntimes(
+            List.copyOf(runtimes),
+            docker.images(),
+            shipments,
+            front,
+            firewall,
+            network,
+            new HostDataTools(
+                context("data"),
+                Map.of(
+                    RuntimeKind.DOCKER, docker.storage(), RuntimeKind.PROCESS, processes.storage()),
                 List.copyOf(runtimes),
-                docker.images(),
-                shipments,
-                front,
-                firewall,
-                network,
-                new HostDataTools(
-                    context("data"),
-                    Map.of(
-                        RuntimeKind.DOCKER,
-                        docker.storage(),
-                        RuntimeKind.PROCESS,
-                        processes.storage()),
-                    List.copyOf(runtimes),
-                    shipments),
-                new Setup(),
-                logs,
-                upkeep),
-            link,
-            streams,
-            Executors.newVirtualThreadPerTaskExecutor(),
-            loop::wake,
-            ProcessId.bootId(),
-            LoopThread.now());
+                shipments),
+            new Setup(),
+            logs,
+            upkeep,
+            upgrader),
+        link,
+        streams,
+        Executors.newVirtualThreadPerTaskExecutor(),
+        loop::wake,
+        ProcessId.bootId(),
+        LoopThread.now());
+  }
+
+  private void run(Uplink link, Engine engine) {
     runtimes.forEach(runtime -> runtime.watch(loop::wake));
     link.listen(engine::receive);
     loop.start(engine::step);
-    upkeep.start();
+    requireNonNull(upkeep).start();
   }
 
   private final class Setup implements BootAndSecretsSetupCheck {

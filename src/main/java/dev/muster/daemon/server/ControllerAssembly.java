@@ -32,6 +32,7 @@ import dev.muster.controller.network.NetworkQueries;
 import dev.muster.controller.nodes.ArtifactServer;
 import dev.muster.controller.nodes.NodeCalls;
 import dev.muster.controller.nodes.NodeRegistry;
+import dev.muster.controller.nodes.NodeUpgrades;
 import dev.muster.controller.nodes.NodeUpkeep;
 import dev.muster.controller.nodes.PlanDispatcher;
 import dev.muster.controller.nodes.ReportListener;
@@ -102,7 +103,8 @@ public final class ControllerAssembly {
     LoopHealth health = new LoopHealth(clock);
     NodeRegistry registry = new NodeRegistry(store, link, signal, clock.get());
     BundleStore bundles = new BundleStore(store, clock);
-    NodeCalls calls = new NodeCalls(registry, link, own -> new ArtifactServer(store, bundles, own));
+    NodeCalls calls =
+        new NodeCalls(registry, link, own -> new ArtifactServer(store, bundles, registry, own));
 
     ReportListener listener = new ReportListener(store, link, registry, calls, signal, wake);
     RestoreLoop restores = new RestoreLoop(store, registry, signal);
@@ -174,6 +176,7 @@ public final class ControllerAssembly {
         usage,
         new StatsQuery(usage, registry, calls),
         new NodeUpkeep(registry, calls),
+        new NodeUpgrades(registry, calls),
         new DoctorQuery(store, registry, calls, signal),
         replicaStreams,
         new NetworkAdmin(store, registry, signal, network, clock),

@@ -34,7 +34,8 @@ public record NodeRuntimes(
     DataTools dataTools,
     BootAndSecretsSetupCheck host,
     KeptLogs logs,
-    DiskUpkeep upkeep) {
+    DiskUpkeep upkeep,
+    EngineUpgrader upgrader) {
 
   public ReplicaRuntime of(RuntimeKind kind) {
     return all.stream().filter(runtime -> runtime.kind() == kind).findFirst().orElseThrow();
@@ -55,7 +56,8 @@ public record NodeRuntimes(
         true,
         true,
         ThisBuild.version(),
-        upkeep.shortages());
+        upkeep.shortages(),
+        upgrader.status());
   }
 
   public List<ReplicaRuntime> usedBy(ModuleWorkload workload) {

@@ -32,6 +32,7 @@ import dev.muster.model.plan.NodeCallRequest;
 import dev.muster.model.plan.PortFrontingRules;
 import dev.muster.model.plan.ResolvedImage;
 import dev.muster.model.plan.ServicePlan;
+import dev.muster.model.report.EngineUpgrade;
 import dev.muster.model.report.NodePreflightResult;
 import dev.muster.model.report.StaleBind;
 import dev.muster.support.AgeKey;
@@ -80,6 +81,10 @@ public record RequestServer(
       case NodeCallRequest.Measure measure -> UsageMeter.read(runtimes, measure.module());
       case NodeCallRequest.MeasureNode _ -> runtimes.upkeep().usage();
       case NodeCallRequest.Prune prune -> runtimes.upkeep().prune(prune.dryRun());
+      case NodeCallRequest.Upgrade(EngineUpgrade upgrade) -> {
+        runtimes.upgrader().begin(upgrade);
+        yield true;
+      }
       case NodeCallRequest.ListTunnels _ -> runtimes.network().tunnels();
       case NodeCallRequest.CheckConnection check -> checkConnection(check.owner(), check.request());
       case NodeCallRequest.CheckData check -> data.check(check.draft());
@@ -97,6 +102,8 @@ public record RequestServer(
               .exception();
       case NodeCallRequest.Fetch _,
           NodeCallRequest.FetchLogin _,
+          NodeCallRequest.FetchBuild _,
+          NodeCallRequest.FetchOwnReport _,
           NodeCallRequest.CreateRepository _,
           NodeCallRequest.RepositoryFile _ ->
           throw new IOException("an engine serves no bundles or logins");

@@ -14,7 +14,7 @@ public record ControllerClient(RequestReplyCalls calls, StreamConnector connecto
   public static final String CONTROLLER = "the controller";
 
   /** For a request whose result is sealed to this node's key. */
-  <T> T ask(NodeCallRequest request, Class<T> type) {
+  public <T> T ask(NodeCallRequest request, Class<T> type) {
     return Json.read(
         key.open(calls.call(CONTROLLER, Bytes.of(Json.bytes(request)), Bytes.class)), type);
   }

@@ -1,6 +1,7 @@
 package dev.muster.model.access;
 
 import dev.muster.model.Digests;
+import java.net.URI;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -11,6 +12,8 @@ import java.util.stream.Stream;
  * @param others the other servers of its cluster
  */
 public record BusAddress(String url, boolean own, List<String> others) {
+  private static final int NATS_PORT = 4222;
+
   public BusAddress(String url, boolean own) {
     this(url, own, List.of());
   }
@@ -21,6 +24,14 @@ public record BusAddress(String url, boolean own, List<String> others) {
 
   public List<String> urls() {
     return Stream.concat(Stream.of(url), others.stream()).toList();
+  }
+
+  public List<HostPort> addresses() {
+    return urls().stream()
+        .map(URI::create)
+        .map(bus ->
+            HostPort.parse(bus.getHost() + ":" + (bus.getPort() < 0 ? NATS_PORT : bus.getPort())))
+        .toList();
   }
 
   /** A short hash of all the addresses that a node needs, so it can detect that they changed. */

@@ -4,6 +4,7 @@ import dev.muster.model.ModuleId;
 import dev.muster.model.PersistentDataItem;
 import dev.muster.model.ResourceOwner;
 import dev.muster.model.network.ConnectionCheck;
+import dev.muster.model.report.EngineUpgrade;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -80,6 +81,17 @@ public sealed interface NodeCallRequest {
 
   /** Asks to remove old images. The result is an array of {@code PrunedItem}. */
   record Prune(boolean dryRun) implements NodeCallRequest {}
+
+  /** Asks an engine to change to the controller's version. Its reports say how that goes. */
+  record Upgrade(EngineUpgrade upgrade) implements NodeCallRequest {}
+
+  /** An engine asks for the controller's Muster: a {@code BuildManifest}, and then files of it. */
+  record FetchBuild() implements NodeCallRequest {}
+
+  /**
+   * An engine asks what the controller has heard from it. The result is a {@code ReportedEngine}.
+   */
+  record FetchOwnReport() implements NodeCallRequest {}
 
   /** Asks how the node's tunnels are. The result is an array of {@code NetworkStatus.Tunnel}. */
   record ListTunnels() implements NodeCallRequest {}

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param canaries whether its engine counts and splits requests
  * @param version of its engine; null from one that does not say
  * @param shortages what its disks are nearly out of
+ * @param upgrade null unless one is under way or has failed
  */
 public record NodeCapabilities(
     CpuAndMemory resources,
@@ -24,7 +25,8 @@ public record NodeCapabilities(
     boolean streams,
     boolean canaries,
     @Nullable String version,
-    List<String> shortages) {
+    List<String> shortages,
+    @Nullable EngineUpgrade upgrade) {
 
   public boolean isSilent(RuntimeKind runtime) {
     return silent.contains(Words.of(runtime));

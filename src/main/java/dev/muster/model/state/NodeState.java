@@ -5,6 +5,7 @@ import static dev.muster.model.ProblemCode.NODE_UNREACHABLE;
 import static dev.muster.model.ProblemCode.VERSION_MISMATCH;
 
 import dev.muster.model.Problem;
+import dev.muster.model.report.EngineUpgrade;
 import dev.muster.model.report.NodeCapabilities;
 import dev.muster.model.report.NodeReport;
 import java.util.Optional;
@@ -43,6 +44,10 @@ public record NodeState(Node node, Reach reach, LastReport lastReport) {
   /** Null if its engine is too old to say. */
   public @Nullable String version() {
     return lastReport.capacity().map(NodeCapabilities::version).orElse(null);
+  }
+
+  public @Nullable EngineUpgrade upgrade() {
+    return lastReport.capacity().map(NodeCapabilities::upgrade).orElse(null);
   }
 
   public String name() {

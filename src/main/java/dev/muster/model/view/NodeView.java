@@ -1,5 +1,6 @@
 package dev.muster.model.view;
 
+import dev.muster.model.report.EngineUpgrade;
 import dev.muster.model.spec.CpuAndMemory;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  * @param draining also while it is unreachable
  * @param resources null until it has stated them
  * @param platform that of its containers; null until it has stated it
+ * @param version of its Muster; null if that is too old to say
+ * @param upgrade null unless one is under way or has failed
  */
 public record NodeView(
     String name,
@@ -18,7 +21,12 @@ public record NodeView(
     SortedMap<String, String> labels,
     boolean draining,
     @Nullable CpuAndMemory resources,
-    @Nullable String platform) {
+    @Nullable String platform,
+    @Nullable String version,
+    @Nullable EngineUpgrade upgrade) {
+  public boolean isReady() {
+    return state == State.READY || state == State.DRAINING;
+  }
 
   /** The states of a node. */
   public enum State {

@@ -9,8 +9,10 @@ import dev.muster.model.ResourceOwner;
 import dev.muster.model.Words;
 import dev.muster.model.report.AssignmentHealth;
 import dev.muster.model.report.DataReport;
+import dev.muster.model.report.EngineUpgrade;
 import dev.muster.model.report.Health;
 import dev.muster.model.report.HealthStatement;
+import dev.muster.model.report.NodeCapabilities;
 import dev.muster.model.report.NodeReport;
 import dev.muster.model.report.OfferedPortStatus;
 import dev.muster.model.report.OrderProgress;
@@ -144,6 +146,19 @@ public final class ConditionRules {
                         + shortage
                         + ". Deployments and writes fail once it is full",
                     List.of("muster stats", "muster prune --node " + node),
+                    now)));
+    Optional.ofNullable(report.capacity())
+        .map(NodeCapabilities::upgrade)
+        .map(EngineUpgrade::failure)
+        .ifPresent(failure ->
+            conditions.add(
+                new Condition(
+                    "node." + node + ".upgrade-failed",
+                    null,
+                    null,
+                    node,
+                    node + " runs its old version of Muster: " + failure.message(),
+                    List.of("muster node upgrade " + node),
                     now)));
     if (report.trouble() != null) {
       String why = report.trouble().message();

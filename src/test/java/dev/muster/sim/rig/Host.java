@@ -3,6 +3,7 @@ package dev.muster.sim.rig;
 import dev.muster.engine.Engine;
 import dev.muster.engine.NodeIdentity;
 import dev.muster.engine.runtime.BundleSource;
+import dev.muster.engine.runtime.EngineUpgrader;
 import dev.muster.engine.runtime.NodeRuntimes;
 import dev.muster.engine.runtime.ShippedFiles;
 import dev.muster.link.Message;
@@ -139,7 +140,8 @@ public final class Host {
                     data,
                     setup,
                     new FakeUpkeep(),
-                    new FakeUpkeep()),
+                    new FakeUpkeep(),
+                    EngineUpgrader.NONE),
                 uplink(born),
                 site.controllers::claim,
                 work ->

@@ -43,7 +43,7 @@ class LauncherTest {
   @BeforeEach
   void makeCheckout() throws IOException {
     root = Files.createDirectories(temp.resolve("a checkout"));
-    Commands.output("cp", "-r", "muster", "scripts", "pom.xml", root.toString());
+    Commands.output("cp", "-r", "muster", "scripts", "packaging", "pom.xml", root.toString());
     Files.createDirectories(root.resolve("src/main"));
     source("Main", "one");
     program(temp.resolve("bin/mvn"), MAVEN);

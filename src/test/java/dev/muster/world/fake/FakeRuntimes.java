@@ -1,5 +1,6 @@
 package dev.muster.world.fake;
 
+import dev.muster.engine.runtime.EngineUpgrader;
 import dev.muster.engine.runtime.NodeRuntimes;
 import dev.muster.engine.runtime.ShippedFiles;
 import dev.muster.support.LoopThread;
@@ -25,6 +26,7 @@ public final class FakeRuntimes {
         new FakeDataTools(runtime, new FakeRepositories(), _ -> null, Instant::now),
         host,
         new FakeUpkeep(),
-        new FakeUpkeep());
+        new FakeUpkeep(),
+        EngineUpgrader.NONE);
   }
 }

@@ -32,7 +32,7 @@ public final class AllRoutes implements AutoCloseable {
     new DataRoutes(controller.backups()).addTo(routes);
     new JobRoutes(controller.jobs()).addTo(routes);
     new BundleRoutes(controller.bundles()).addTo(routes);
-    new NodeRoutes(access, controller.reports()).addTo(routes);
+    new NodeRoutes(access, controller).addTo(routes);
     new ControllerMemberRoutes(access.controllers()).addTo(routes);
     new DrainAndGraceRoutes(controller.drains()).addTo(routes);
     new NetworkRoutes(controller.networkAdmin(), controller.network(), access.orgs()).addTo(routes);

@@ -6,19 +6,21 @@ import dev.muster.api.ApiPaths;
 import dev.muster.api.server.guard.GuardedRoutes;
 import dev.muster.api.server.guard.RouteSpec;
 import dev.muster.api.server.http.JsonHttp;
+import dev.muster.controller.ControllerServices;
 import dev.muster.controller.access.MeshAdminServices;
-import dev.muster.controller.query.StatusQueries;
 import dev.muster.model.access.AccessChangeResult;
 import dev.muster.model.access.CheckIn;
 import dev.muster.model.access.CheckInResponse;
 import dev.muster.model.access.JoinRequest;
 import dev.muster.model.access.MeshAdminRequest;
+import dev.muster.model.access.NodeJoinTarget;
 import dev.muster.model.view.Listings;
+import dev.muster.model.view.NodeUpgradeResult;
 import dev.muster.model.view.NodeView;
 import io.javalin.http.HandlerType;
 
-/** The routes that add, join, list, label and remove nodes. */
-record NodeRoutes(MeshAdminServices access, StatusQueries reports) {
+/** The routes that add, join, list, label, upgrade and remove nodes. */
+record NodeRoutes(MeshAdminServices access, ControllerServices controller) {
 
   void addTo(GuardedRoutes routes) {
     String node = ApiPaths.node("{name}");
@@ -39,7 +41,30 @@ record NodeRoutes(MeshAdminServices access, StatusQueries reports) {
                         .checkIn(JsonHttp.body(c, CheckIn.class), () -> routes.countRefusal(c))));
     routes
         .route(MESH_ADMIN, ApiPaths.NODES, "Lists every node")
-        .list(Listings.Nodes.class, NodeView.class, NodeView::name, _ -> reports.nodes());
+        .list(
+            Listings.Nodes.class,
+            NodeView.class,
+            NodeView::name,
+            _ -> controller.reports().nodes());
+    routes
+        .route(
+            MESH_ADMIN, node + "/join-target", "Shows what a machine needs to join under this name")
+        .get(NodeJoinTarget.class, c -> access.joining().target(JsonHttp.name(c)));
+    routes
+        .route(MESH_ADMIN, node + "/doctor", "Checks one node")
+        .get(
+            Listings.Findings.class,
+            c -> new Listings.Findings(controller.doctor().diagnose(JsonHttp.name(c))));
+    routes
+        .route(
+            MESH_ADMIN,
+            ApiPaths.UPGRADE_NODES,
+            "Has nodes change to the controller's version, all at once")
+        .change(
+            NodeUpgradeResult.Request.class,
+            NodeUpgradeResult.class,
+            (_, r) -> AuditCommandText.words("node upgrade", String.join(" ", r.nodes())),
+            (_, r) -> controller.upgrades().upgrade(r));
     routes
         .route(MESH_ADMIN, node + "/add", "Adds a node, and gives its join token")
         .change(

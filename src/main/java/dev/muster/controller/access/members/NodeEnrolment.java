@@ -1,6 +1,12 @@
 package dev.muster.controller.access.members;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.INVALID_EXPIRY;
+import static dev.muster.model.ProblemCode.NODE_EXISTS;
+import static dev.muster.model.ProblemCode.NOT_A_NODE;
+import static dev.muster.model.ProblemCode.TOKEN_EXPIRED;
+import static dev.muster.model.ProblemCode.TOKEN_UNKNOWN;
+import static dev.muster.model.ProblemCode.TOKEN_USED;
 import static java.util.Objects.requireNonNull;
 
 import dev.muster.controller.access.callers.ControllerAddresses;
@@ -16,6 +22,7 @@ import dev.muster.model.access.HostPort;
 import dev.muster.model.access.JoinRequest;
 import dev.muster.model.access.MeshAdminRequest;
 import dev.muster.model.access.NodeEnrolmentRecord;
+import dev.muster.model.access.NodeJoinTarget;
 import dev.muster.model.access.PortableToken;
 import dev.muster.model.report.DoctorFinding;
 import dev.muster.model.result.ChangeOutcome;
@@ -23,6 +30,7 @@ import dev.muster.model.state.Event;
 import dev.muster.model.state.Node;
 import dev.muster.store.Store;
 import dev.muster.support.AgeKey;
+import dev.muster.support.ThisBuild;
 import dev.muster.trust.KeysAndSignatures;
 import dev.muster.trust.MeshCa;
 import dev.muster.trust.Pem;
@@ -74,6 +82,21 @@ public final class NodeEnrolment {
     }
     return lock.betweenPasses(() -> invite(name, request, life))
         .withWarnings(endpoints.adviceOnAdding(name));
+  }
+
+  public NodeJoinTarget target(String name) {
+    NameValidator.check("node", name);
+    return new NodeJoinTarget(
+        ThisBuild.version(),
+        endpoints.authority().fingerprint(),
+        endpoints.api(),
+        endpoints.bus(),
+        store
+            .read(tx -> tx.access().enrolment(name))
+            .filter(enrolment -> enrolment.publicKey() != null)
+            .map(NodeEnrolmentRecord::tokenHash)
+            .orElse(null),
+        endpoints.adviceOnAdding(name));
   }
 
   /** The same machine may use its token again, in case the first answer was lost. */

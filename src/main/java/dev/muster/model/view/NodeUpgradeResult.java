@@ -1,0 +1,28 @@
+package dev.muster.model.view;
+
+import dev.muster.model.ExternalName;
+import dev.muster.model.Problem;
+import dev.muster.model.result.AuditedChangeResult;
+import dev.muster.model.result.ChangeOutcome;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * {@code node upgrade}.
+ *
+ * @param version the controller's
+ * @param nodes those that upgrade, or would
+ * @param attempt what their {@code upgrade} in the list of nodes carries; null in a dry run
+ * @param problems name the nodes that cannot
+ */
+public record NodeUpgradeResult(
+    ChangeOutcome outcome,
+    String version,
+    List<String> nodes,
+    @Nullable String attempt,
+    List<Problem> problems)
+    implements AuditedChangeResult {
+  /** With no {@code nodes}, all of them. */
+  @ExternalName("NodeUpgradeRequest")
+  public record Request(List<String> nodes, boolean dryRun) {}
+}
