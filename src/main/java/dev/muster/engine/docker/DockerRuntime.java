@@ -16,6 +16,7 @@ import dev.muster.engine.docker.container.ContainerLifecycle;
 import dev.muster.engine.docker.container.ContainerLogs;
 import dev.muster.engine.docker.container.ContainerStats;
 import dev.muster.engine.docker.container.OneOffContainers;
+import dev.muster.engine.docker.container.ResolverFiles;
 import dev.muster.engine.docker.container.SecretFiles;
 import dev.muster.engine.docker.container.StaleBindFinder;
 import dev.muster.engine.docker.container.TaskKiller;
@@ -108,7 +109,13 @@ public final class DockerRuntime implements ReplicaRuntime {
     preflight = new DockerPreflight(api, networks, volumes);
     adoptions = new AdoptionRunner(api, networks, volumes, node.stateDir().resolve("adoptions"));
     images = new DockerImages(api, docker, node, privateNetwork);
-    ContainerFactory factory = new ContainerFactory(api, images, networks, volumes);
+    ContainerFactory factory =
+        new ContainerFactory(
+            api,
+            images,
+            networks,
+            volumes,
+            new ResolverFiles(node.stateDir().resolve("resolvers")));
     secretFiles = new SecretFiles(node, () -> api.engine().info().forwardsPorts());
     holders = new VolumePruneGuard(api, cache);
     lifecycle = new ContainerLifecycle(api, cache, factory, secretFiles, holders);

@@ -18,6 +18,7 @@ import java.net.Proxy;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -26,6 +27,8 @@ import java.util.Properties;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.naming.CompositeName;
 import javax.naming.Context;
@@ -37,7 +40,7 @@ import javax.naming.directory.InitialDirContext;
  * Looks up names and makes connections as the process {@code pid} would, with none of its programs.
  */
 record ReplicaNamespace(long pid) {
-  private static final String DOCKER_RESOLVER = "dns://127.0.0.11";
+  private static final Pattern NAME_SERVER = Pattern.compile("(?m)^nameserver\\s+([\\d.]+)\\s*$");
   private static final int CLONE_NEWNET = 0x4000_0000;
   private static final int CLOSE_ON_EXEC = 02000000;
   private static final String FAILURE = "only root can enter a container's network";
@@ -65,7 +68,7 @@ record ReplicaNamespace(long pid) {
     }
     Properties settings = new Properties();
     settings.put(Context.INITIAL_CONTEXT_FACTORY, "com.sun.jndi.dns.DnsContextFactory");
-    settings.put(Context.PROVIDER_URL, DOCKER_RESOLVER);
+    settings.put(Context.PROVIDER_URL, nameServers());
     settings.put("com.sun.jndi.dns.timeout.initial", Long.toString(timeout.toMillis()));
     settings.put("com.sun.jndi.dns.timeout.retries", "1");
     return inside(() -> {
@@ -104,6 +107,17 @@ record ReplicaNamespace(long pid) {
         return Optional.of(Failures.reason(e));
       }
     });
+  }
+
+  /** As JNDI takes them. It goes on to the next after a SERVFAIL, as a C library does. */
+  private String nameServers() throws IOException {
+    return NAME_SERVER
+        .matcher(
+            Files.readString(
+                Path.of("/proc/" + pid + "/root/etc/resolv.conf"), StandardCharsets.ISO_8859_1))
+        .results()
+        .map(server -> "dns://" + server.group(1))
+        .collect(Collectors.joining(" "));
   }
 
   private Path namespace() {

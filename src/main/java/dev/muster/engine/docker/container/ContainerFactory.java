@@ -12,6 +12,7 @@ import dev.muster.engine.docker.spec.ContainerInputs;
 import dev.muster.engine.docker.spec.ContainerMounts;
 import dev.muster.engine.docker.spec.CreateRequests;
 import dev.muster.engine.docker.spec.NetworkEndpointBuilder;
+import dev.muster.engine.docker.spec.ServedNames;
 import dev.muster.engine.docker.spec.ServiceReferenceResolver;
 import dev.muster.engine.docker.volume.Volumes;
 import dev.muster.engine.docker.volume.WantedVolume;
@@ -36,13 +37,18 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Makes containers, with the volumes and networks that they need. */
 public record ContainerFactory(
-    DockerApi api, DockerImages images, Networks networks, Volumes volumes) {
+    DockerApi api,
+    DockerImages images,
+    Networks networks,
+    Volumes volumes,
+    ResolverFiles resolvers) {
   private static final Logger LOG = LoggerFactory.getLogger(ContainerFactory.class);
   private static final Pattern STALE_REFERENCE =
       Pattern.compile(
@@ -104,6 +110,7 @@ public record ContainerFactory(
     ServicePlan service = launch.service();
     DockerImages.Local image = images.local(service);
     Map<String, String> ids = networks.ids(launch.owner(), service);
+    ServedNames names = networks.servedNames(launch.owner(), service, ids);
     ContainerInputs plan =
         new ContainerInputs(
             api.engine(),
@@ -111,8 +118,8 @@ public record ContainerFactory(
             image.id(),
             invocation,
             ids,
-            networks.servedNames(launch.owner(), service, ids),
-            files,
+            names,
+            Stream.concat(files.stream(), resolvers.mountFor(service, names).stream()).toList(),
             borrowed(launch));
 
     DockerCall create =
