@@ -18,7 +18,7 @@ import dev.muster.model.Words;
 import dev.muster.model.access.AccessChangeResult;
 import dev.muster.model.access.HostPort;
 import dev.muster.model.access.MeshAdminRequest;
-import dev.muster.model.report.EngineUpgrade;
+import dev.muster.model.plan.EngineUpgrade;
 import dev.muster.model.spec.CpuAndMemory;
 import dev.muster.model.view.Listings;
 import dev.muster.model.view.NodeView;

@@ -10,7 +10,7 @@ import dev.muster.cli.session.ExitCode;
 import dev.muster.cli.session.Session;
 import dev.muster.model.Problem;
 import dev.muster.model.Words;
-import dev.muster.model.report.EngineUpgrade;
+import dev.muster.model.plan.EngineUpgrade;
 import dev.muster.model.result.ChangeOutcome;
 import dev.muster.model.view.Listings;
 import dev.muster.model.view.NodeUpgradeResult;

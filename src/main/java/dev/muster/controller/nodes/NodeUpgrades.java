@@ -4,8 +4,8 @@ import static dev.muster.model.ProblemCode.VERSION_MISMATCH;
 
 import dev.muster.model.Problem;
 import dev.muster.model.ProblemException;
+import dev.muster.model.plan.EngineUpgrade;
 import dev.muster.model.plan.NodeCallRequest;
-import dev.muster.model.report.EngineUpgrade;
 import dev.muster.model.result.ChangeOutcome;
 import dev.muster.model.state.NodeState;
 import dev.muster.model.state.NodeStatesSnapshot;

@@ -1,7 +1,7 @@
 package dev.muster.daemon.upgrade;
 
 import dev.muster.home.Home;
-import dev.muster.model.report.EngineUpgrade;
+import dev.muster.model.plan.EngineUpgrade;
 import dev.muster.support.SafeFiles;
 import dev.muster.support.Subprocess;
 import dev.muster.support.ThisBuild;

@@ -3,7 +3,7 @@ package dev.muster.engine.runtime;
 import static dev.muster.model.ProblemCode.UPGRADE_FAILED;
 
 import dev.muster.model.Problem;
-import dev.muster.model.report.EngineUpgrade;
+import dev.muster.model.plan.EngineUpgrade;
 import org.jspecify.annotations.Nullable;
 
 /** Replaces this node's Muster with the controller's. */

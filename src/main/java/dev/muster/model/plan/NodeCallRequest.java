@@ -4,7 +4,6 @@ import dev.muster.model.ModuleId;
 import dev.muster.model.PersistentDataItem;
 import dev.muster.model.ResourceOwner;
 import dev.muster.model.network.ConnectionCheck;
-import dev.muster.model.report.EngineUpgrade;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,7 @@
 package dev.muster.model.report;
 
 import dev.muster.model.Words;
+import dev.muster.model.plan.EngineUpgrade;
 import dev.muster.model.spec.CpuAndMemory;
 import dev.muster.model.spec.RuntimeKind;
 import java.util.List;

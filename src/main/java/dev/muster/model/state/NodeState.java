@@ -5,7 +5,7 @@ import static dev.muster.model.ProblemCode.NODE_UNREACHABLE;
 import static dev.muster.model.ProblemCode.VERSION_MISMATCH;
 
 import dev.muster.model.Problem;
-import dev.muster.model.report.EngineUpgrade;
+import dev.muster.model.plan.EngineUpgrade;
 import dev.muster.model.report.NodeCapabilities;
 import dev.muster.model.report.NodeReport;
 import java.util.Optional;

@@ -1,6 +1,6 @@
 package dev.muster.model.view;
 
-import dev.muster.model.report.EngineUpgrade;
+import dev.muster.model.plan.EngineUpgrade;
 import dev.muster.model.spec.CpuAndMemory;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;

@@ -1,5 +1,6 @@
-package dev.muster.model.report;
+package dev.muster.model.view;
 
+import dev.muster.model.report.NodeReport;
 import dev.muster.model.state.NodeState;
 import java.util.List;
 import java.util.stream.Stream;

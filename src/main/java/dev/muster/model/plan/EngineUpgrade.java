@@ -1,4 +1,4 @@
-package dev.muster.model.report;
+package dev.muster.model.plan;
 
 import dev.muster.model.Problem;
 import org.jspecify.annotations.Nullable;
