@@ -24,7 +24,7 @@ public record ReportedEngine(@Nullable String version, List<String> troubles) {
                 Stream.ofNullable(report.trouble()).map(_ -> "take its plan"),
                 report.rejections().stream().map(each -> "run " + each.owner().module()),
                 report.withoutOrders().stream().map(each -> "read the order of " + each.module()),
-                Stream.ofNullable(report.capacity())
+                node.lastReport().capacity().stream()
                     .flatMap(capacity -> capacity.silent().stream())
                     .map(runtime -> "reach " + runtime))
             .flatMap(some -> some)
