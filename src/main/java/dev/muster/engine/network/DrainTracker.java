@@ -1,5 +1,7 @@
 package dev.muster.engine.network;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.muster.engine.runtime.ContainerNetworks;
 import dev.muster.engine.runtime.ServiceTargets;
 import dev.muster.model.ResourceOwner;
@@ -90,13 +92,12 @@ final class DrainTracker {
     }
   }
 
-  /** Whether {@link #release} needs to know the busy addresses. */
-  synchronized boolean awaitsConnections() {
+  /** The addresses of which {@link #release} needs to know whether they are busy. */
+  synchronized Set<String> awaited() {
     return draining.values().stream()
-        .anyMatch(each ->
-            each.addresses() != null
-                && !each.addresses().isEmpty()
-                && each.patience().isPositive());
+        .filter(each -> each.patience().isPositive())
+        .flatMap(each -> requireNonNullElse(each.addresses(), List.<String>of()).stream())
+        .collect(Collectors.toSet());
   }
 
   synchronized void release(Set<String> busy) {

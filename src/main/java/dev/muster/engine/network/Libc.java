@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.muster.support.LibcFunction;
+import java.io.IOException;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemoryLayout;
 
@@ -20,7 +21,15 @@ final class Libc {
   static final LibcFunction POLL = function("poll", ADDRESS, JAVA_LONG, JAVA_INT);
   static final LibcFunction CLOSE = function("close", JAVA_INT);
 
+  private static final int AF_NETLINK = 16;
+  private static final int RAW_NONBLOCKING = 3 | 04000 | 02000000;
+  private static final int NETLINK_NETFILTER = 12;
+
   private Libc() {}
+
+  static int netfilterSocket() throws IOException {
+    return SOCKET.call(AF_NETLINK, RAW_NONBLOCKING, NETLINK_NETFILTER);
+  }
 
   private static LibcFunction function(String name, MemoryLayout... arguments) {
     return new LibcFunction(

@@ -369,9 +369,9 @@ public final class LinuxNetwork implements NodeNetwork, ModuleNetworks, AutoClos
 
   private boolean releaseDrained() {
     int before = drains.size();
-    Set<String> busy = Set.of();
+    Set<String> busy = drains.awaited();
     try {
-      busy = drains.awaitsConnections() ? new TrackedConnections(tools).busy() : busy;
+      busy = busy.isEmpty() ? busy : new TrackedConnections(tools).drain(busy);
     } catch (IOException e) {
       LOG.warn("cannot tell which replicas have connections: {}", Failures.reason(e));
     }

@@ -133,7 +133,7 @@ record ReplicaNamespace(long pid) {
   }
 
   /** A namespace belongs to a thread, so this takes one that ends with the work. */
-  private <T> T inside(Callable<T> work) throws IOException {
+  <T> T inside(Callable<T> work) throws IOException {
     FutureTask<T> task =
         new FutureTask<>(() -> {
           if (!isOwn()) {

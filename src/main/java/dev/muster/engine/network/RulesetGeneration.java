@@ -7,9 +7,7 @@ import java.nio.ByteOrder;
 
 /** The number that the kernel raises with each change to nftables. Reading it starts no program. */
 final class RulesetGeneration {
-  private static final int AF_NETLINK = 16;
-  private static final int RAW_NONBLOCKING = 3 | 04000 | 02000000;
-  private static final int NETLINK_NETFILTER = 12;
+
   private static final short GET_GENERATION = 10 << 8 | 16;
   private static final short REQUEST = 1;
 
@@ -19,7 +17,7 @@ final class RulesetGeneration {
   private RulesetGeneration() {}
 
   static int read() throws IOException {
-    int socket = Libc.SOCKET.call(AF_NETLINK, RAW_NONBLOCKING, NETLINK_NETFILTER);
+    int socket = Libc.netfilterSocket();
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment message = arena.allocate(256);
       message

@@ -1,9 +1,12 @@
 package dev.muster.engine.network;
 
+import dev.muster.model.access.HostPort;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -11,17 +14,40 @@ import java.util.stream.Collectors;
 record TrackedConnections(NetworkTools tools) {
   private static final String OURS = NftRules.PERMITTED + "/" + NftRules.PERMITTED;
 
-  /** The second source of a line is the one that answers. */
-  private static final Pattern OPEN =
-      Pattern.compile(
-          "(?m) (?:SYN_SENT|SYN_RECV|ESTABLISHED|FIN_WAIT|CLOSE_WAIT) src=\\S+ .*? src=(\\S+)");
+  private static final Set<String> OPEN =
+      Set.of("SYN_SENT", "SYN_RECV", "ESTABLISHED", "FIN_WAIT", "CLOSE_WAIT");
 
-  /** The addresses that serve a TCP connection. */
-  Set<String> busy() throws IOException {
-    return OPEN.matcher(tools.run("conntrack", "--dump", "--proto", "tcp", "--mark", OURS))
-        .results()
-        .map(found -> found.group(1))
-        .collect(Collectors.toSet());
+  /** The second half of a line is the answer's way. */
+  private static final Pattern ENTRY =
+      Pattern.compile(" ([A-Z_2]+) src=\\S+ .*? src=(\\S+) dst=(\\S+) sport=(\\d+) dport=(\\d+)");
+
+  /**
+   * Returns those of the addresses that still serve a TCP connection, and forgets their ended ones.
+   *
+   * <p>Docker does that too when a container stops, but it lists them first and then deletes each
+   * by the caller's port. A caller may have used that port again, and its new connection would
+   * hang.
+   */
+  Set<String> drain(Set<String> addresses) throws IOException {
+    Set<String> busy = new HashSet<>();
+    List<ConnectionEraser.Answer> ended = new ArrayList<>();
+    Matcher entry =
+        ENTRY.matcher(tools.run("conntrack", "--dump", "--proto", "tcp", "--mark", OURS));
+    while (entry.find()) {
+      if (!addresses.contains(entry.group(2))) {
+        continue;
+      }
+      if (OPEN.contains(entry.group(1))) {
+        busy.add(entry.group(2));
+      } else {
+        ended.add(
+            new ConnectionEraser.Answer(
+                new HostPort(entry.group(2), Integer.parseInt(entry.group(4))),
+                new HostPort(entry.group(3), Integer.parseInt(entry.group(5)))));
+      }
+    }
+    ConnectionEraser.erase(ended);
+    return busy;
   }
 
   /** A UDP client that keeps its port would stay with a target that has gone. */
