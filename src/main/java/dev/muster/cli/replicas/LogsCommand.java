@@ -149,7 +149,7 @@ public final class LogsCommand implements Callable<Integer> {
         new LogsRequest(
             services,
             node,
-            new LogQuery(tail < 0 ? null : tail, since, follow, until, grep, List.of()),
+            new LogQuery(tail < 0 ? null : tail, since, follow, until, grep, List.of(), null),
             deployment));
   }
 

@@ -2,6 +2,7 @@ package dev.muster.controller.query;
 
 import dev.muster.controller.core.ChangeSignal;
 import dev.muster.controller.state.StoredModuleFinder;
+import dev.muster.model.SearchWords;
 import dev.muster.model.state.Event;
 import dev.muster.store.Store;
 import java.time.Duration;
@@ -34,6 +35,21 @@ public final class EventQueries {
       StoredModuleFinder.knownOrg(tx, org);
       return withMesh ? tx.events().last(org, PAGE_SIZE) : tx.events().own(org, null, PAGE_SIZE);
     });
+  }
+
+  /** Like {@link #last}, but only events that have these words and at least this level. */
+  public List<Event> search(String org, boolean withMesh, SearchWords words, Event.Level least) {
+    return BackwardSearch.last(
+        PAGE_SIZE,
+        end ->
+            store.query(tx ->
+                tx.events()
+                    .before(
+                        StoredModuleFinder.knownOrg(tx, org), withMesh, end, BackwardSearch.BATCH)),
+        Event::sequence,
+        each ->
+            each.level().compareTo(least) >= 0
+                && words.areIn(each.kind(), each.module(), each.node(), each.message()));
   }
 
   /** The events after a sequence number. Waits briefly if there are none. */

@@ -18,7 +18,6 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** Follows a module's logs on the nodes that get it, or one of its services, only later. */
 record LaterLogs(Store store, NodeRegistry registry, NodeCalls calls) {
@@ -26,10 +25,7 @@ record LaterLogs(Store store, NodeRegistry registry, NodeCalls calls) {
 
   /** {@code followed} have streams already. */
   StreamEnd follow(
-      ModuleId module,
-      List<String> services,
-      @Nullable String grep,
-      Collection<ResourceOwner> followed) {
+      ModuleId module, List<String> services, LogQuery query, Collection<ResourceOwner> followed) {
     StreamEnd lines = new StreamEnd();
     Set<ResourceOwner> known = new HashSet<>(followed);
     lines
@@ -47,7 +43,11 @@ record LaterLogs(Store store, NodeRegistry registry, NodeCalls calls) {
                       calls.open(
                           owner.node(),
                           new NodeCallRequest.Logs(
-                              owner, services, new LogQuery(null, null, true).withGrep(grep)));
+                              owner,
+                              services,
+                              new LogQuery(null, null, true)
+                                  .withGrep(query.grep())
+                                  .withSearch(query.search())));
                   known.add(owner);
                   opened.add(from);
                   Thread.startVirtualThread(() -> pass(from, out));

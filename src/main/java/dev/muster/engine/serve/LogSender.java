@@ -89,11 +89,12 @@ final class LogSender {
 
   private void sendSlot(List<KeptLogs.Log> logs) {
     Integer tail = request.query().tail();
+    String replica = nameOf(logs.getFirst().service(), logs.getFirst().slot());
     try (LogBatcher batcher =
         new LogBatcher(
             request.owner().node(), logs.getFirst().service(), logs.getFirst().slot(), sink)) {
       if (tail == null) {
-        logs.forEach(log -> log.lines().accept(matching(batcher)));
+        logs.forEach(log -> log.lines().accept(matching(replica, batcher)));
         return;
       }
       Deque<LogLine> last = new ArrayDeque<>();
@@ -103,12 +104,14 @@ final class LogSender {
         if (wanted > 0) {
           log.lines()
               .accept(
-                  matching(line -> {
-                    own.add(line);
-                    if (own.size() > wanted) {
-                      own.removeFirst();
-                    }
-                  }));
+                  matching(
+                      replica,
+                      line -> {
+                        own.add(line);
+                        if (own.size() > wanted) {
+                          own.removeFirst();
+                        }
+                      }));
         }
         own.reversed().forEach(last::addFirst);
       }
@@ -116,9 +119,13 @@ final class LogSender {
     }
   }
 
-  private Consumer<LogLine> matching(Consumer<LogLine> lines) {
+  private String nameOf(String service, int slot) {
+    return request.owner().node() + " " + service + "." + slot;
+  }
+
+  private Consumer<LogLine> matching(String replica, Consumer<LogLine> lines) {
     return line -> {
-      if (filter.matches(line)) {
+      if (filter.matches(replica, line)) {
         lines.accept(line);
       }
     };
@@ -151,7 +158,12 @@ final class LogSender {
   private void read(ReplicaInstance instance, LogQuery query, Consumer<LogLine> seen) {
     try (LogBatcher batcher =
         new LogBatcher(request.owner().node(), instance.service(), instance.slot(), sink)) {
-      runtimes.of(instance.runtime()).logs(instance, query, seen.andThen(matching(batcher)));
+      runtimes
+          .of(instance.runtime())
+          .logs(
+              instance,
+              query,
+              seen.andThen(matching(nameOf(instance.service(), instance.slot()), batcher)));
     }
   }
 

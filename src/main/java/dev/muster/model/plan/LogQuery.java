@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param follow whether to go on until the replica exits
  * @param grep a regular expression in RE2's syntax
  * @param revisions as {@code SERVICE@REVISION}; none for all
+ * @param search words that a line has to hold, in any case, in its text or its replica's name
  */
 @GenerateWithMethods
 public record LogQuery(
@@ -20,14 +21,15 @@ public record LogQuery(
     boolean follow,
     @Nullable Instant until,
     @Nullable String grep,
-    List<String> revisions)
+    List<String> revisions,
+    @Nullable String search)
     implements LogQueryBuilder.With {
   public LogQuery(@Nullable Integer tail, @Nullable Instant since, boolean follow) {
-    this(tail, since, follow, null, null, List.of());
+    this(tail, since, follow, null, null, List.of(), null);
   }
 
   /** Whether it has a part that the engine applies, and not the replica's runtime. */
   public boolean filters() {
-    return until != null || grep != null || !revisions.isEmpty();
+    return until != null || grep != null || search != null || !revisions.isEmpty();
   }
 }

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** What happened, in order. */
 public record EventTable(Sql sql) {
   private static final String VISIBLE = "SELECT sealed FROM events WHERE (org = ? OR org IS NULL)";
+  private static final String OWN = "SELECT sealed FROM events WHERE org = ?";
 
   public void add(Event event) {
     addAfter(0, event);
@@ -42,14 +43,22 @@ public record EventTable(Sql sql) {
         .reversed();
   }
 
+  /** The last ones before a sequence, newest first. */
+  public List<Event> before(String org, boolean withMesh, long sequence, int limit) {
+    return sql.unsealed(
+        Event.class,
+        (withMesh ? VISIBLE : OWN) + " AND sequence < ? ORDER BY sequence DESC LIMIT ?",
+        org,
+        sequence,
+        limit);
+  }
+
   /** Without those of the mesh: the last ones or, given a sequence, the first after it. */
   public List<Event> own(String org, @Nullable Long after, int limit) {
-    String select = "SELECT sealed FROM events WHERE org = ?";
     return after == null
-        ? sql.unsealed(Event.class, select + " ORDER BY sequence DESC LIMIT ?", org, limit)
-            .reversed()
+        ? sql.unsealed(Event.class, OWN + " ORDER BY sequence DESC LIMIT ?", org, limit).reversed()
         : sql.unsealed(
-            Event.class, select + " AND sequence > ? ORDER BY sequence LIMIT ?", org, after, limit);
+            Event.class, OWN + " AND sequence > ? ORDER BY sequence LIMIT ?", org, after, limit);
   }
 
   public void keepLast(int count) {

@@ -2,6 +2,7 @@ package dev.muster.api.server.routes;
 
 import static dev.muster.api.ApiPaths.MODULE;
 import static dev.muster.api.ApiPaths.ORG;
+import static dev.muster.model.ProblemCode.BAD_REQUEST;
 import static dev.muster.model.access.TokenRole.MESH_ADMIN;
 import static dev.muster.model.access.TokenRole.OPERATOR;
 import static dev.muster.model.access.TokenRole.VIEWER;
@@ -20,6 +21,8 @@ import dev.muster.controller.access.orgs.OrgScopedQueries;
 import dev.muster.controller.query.EventQueries;
 import dev.muster.model.ModuleId;
 import dev.muster.model.Problem;
+import dev.muster.model.SearchWords;
+import dev.muster.model.Words;
 import dev.muster.model.access.Token;
 import dev.muster.model.state.Condition;
 import dev.muster.model.state.Event;
@@ -40,6 +43,7 @@ import io.javalin.http.HandlerType;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The routes that change modules, and that show an org's status, events and deployments. */
 record ModuleRoutes(
@@ -97,6 +101,8 @@ record ModuleRoutes(
     routes
         .route(VIEWER, ORG + "/events", "Lists the last events or, in pages, all that are kept")
         .number("after", "Those after this sequence, waiting up to 5 s for one.")
+        .query("search", "Only the last that have all of these words. It takes no pages.")
+        .query("level", "In a search: only those of at least `info`, `warning` or `error`.")
         .list(
             Listings.Events.class,
             Event.class,
@@ -294,12 +300,26 @@ record ModuleRoutes(
     String org = JsonHttp.org(context);
     boolean withMesh = isMeshAdmin(context);
     EventQueries queries = controller.events();
+    String search = context.queryParam("search");
+    if (search != null) {
+      return new Listings.Events(
+          queries.search(
+              org, withMesh, SearchWords.of(search), level(context.queryParam("level"))));
+    }
     if (page != null) {
       long from = Math.max(page.afterNumber(), after == null ? 0 : after);
       return new Listings.Events(queries.after(org, withMesh, from, page.limit() + 1).events());
     }
     return new Listings.Events(
         after == null ? queries.last(org, withMesh) : queries.next(org, withMesh, after));
+  }
+
+  private static Event.Level level(@Nullable String name) {
+    return Stream.of(Event.Level.values())
+        .filter(level -> name == null || Words.of(level).equals(name))
+        .findFirst()
+        .orElseThrow(
+            () -> Problem.of(BAD_REQUEST, "level has to be info, warning or error").exception());
   }
 
   private OrgScopedQueries orgView(Context context) {
