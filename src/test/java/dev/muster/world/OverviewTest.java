@@ -2,6 +2,8 @@ package dev.muster.world;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.muster.model.Problem;
+import dev.muster.model.result.ChangeOutcome;
 import dev.muster.model.view.AssignmentView;
 import dev.muster.model.view.ChangeResult;
 import dev.muster.model.view.DeploymentDetail;
@@ -107,6 +109,44 @@ class OverviewTest extends Scenario {
             new DeploymentDetail.Wave(List.of("a"), List.of("a")),
             new DeploymentDetail.Wave(List.of("b", "c"), List.of()));
     assertThat(detail.get().untouched()).isEqualTo(1);
+  }
+
+  @Test
+  void aFailureStaysThroughOtherChangesUntilAnUpOfWhatRuns() {
+    world.install(web("V: '1'"));
+    world.up(web("EXIT_AFTER: '1'"));
+    world.run(new ModuleOperation.Restart(List.of()));
+    assertThat(failure().deployment()).isEqualTo(2);
+
+    assertThat(world.submit(web("V: '1'")).outcome()).isEqualTo(ChangeOutcome.UNCHANGED);
+
+    assertThat(failure()).isNull();
+  }
+
+  @Test
+  void aPauseIsNoFailureBesideItsConditionAndKeepsItsAdviceThroughAStop() {
+    world.install(web("V: '1'"));
+    world.up(web("EXIT_AFTER: '1'", "deploy: {update_config: {failure_action: pause}}"));
+    world.run(new ModuleOperation.Stop(List.of()));
+
+    assertThat(failure()).isNull();
+    assertThat(world.controller().deployments().history(World.APP).deployments().get(1).problems())
+        .flatMap(Problem::fixes)
+        .contains("muster rollback app");
+  }
+
+  @Test
+  void aModuleIsStoppedOnceAllThatWouldRunIsScaledToZero() {
+    world.install(web("V: '1'") + service("tool", "V: '1'", "scale: 0"));
+    assertThat(world.assignment().state()).isEqualTo(AssignmentView.State.HEALTHY);
+
+    world.run(new ModuleOperation.Scale(new TreeMap<>(Map.of("web", 0))));
+
+    assertThat(world.assignment().state()).isEqualTo(AssignmentView.State.STOPPED);
+  }
+
+  private OrgOverview.Failure failure() {
+    return world.controller().overviews().of(World.APP.org()).modules().getFirst().failure();
   }
 
   private List<String> differences(int number, Integer base) {

@@ -11,6 +11,8 @@ import dev.muster.model.Problem;
 import dev.muster.model.result.ChangeOutcome;
 import dev.muster.model.state.Deployment;
 import dev.muster.model.state.DeploymentProgressState;
+import dev.muster.model.state.DeploymentStage;
+import dev.muster.model.state.Installation;
 import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.NodeStatesSnapshot;
 import dev.muster.model.state.Probation;
@@ -20,13 +22,17 @@ import dev.muster.model.view.DeploymentView;
 import dev.muster.model.view.Listings;
 import dev.muster.model.view.ServiceAddress;
 import dev.muster.model.view.ServiceProgress;
+import dev.muster.planner.admission.RollbackTargets;
 import dev.muster.planner.health.AssignmentViews;
 import dev.muster.planner.health.DeploymentProgress;
+import dev.muster.planner.health.PastDeployments;
 import dev.muster.store.Store;
 import dev.muster.store.Tx;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a module's deployments, for {@code history} and for following a change. */
@@ -50,8 +56,19 @@ public final class DeploymentQueries {
           if (history.isEmpty()) {
             StoredModuleFinder.load(tx, module);
           }
+          Optional<Probation> probation = tx.probations().of(module);
+          Set<Integer> proven =
+              RollbackTargets.proven(history).map(Deployment::number).collect(Collectors.toSet());
+          boolean held = tx.modules().installation(module).map(Installation::hold).isPresent();
           return history.stream()
-              .map(each -> view(tx.probations().of(module), each, List.of(), List.of(), 0))
+              .map(each ->
+                  view(
+                          probation,
+                          PastDeployments.shown(each, history, held),
+                          List.of(),
+                          List.of(),
+                          0)
+                      .withProven(proven.contains(each.number())))
               .toList();
         }));
   }
@@ -90,6 +107,18 @@ public final class DeploymentQueries {
         .isPresent();
   }
 
+  /** Null until there is a verdict. */
+  public static @Nullable ChangeOutcome outcome(DeploymentStage stage) {
+    return switch (stage) {
+      case QUEUED, PREPARING, ROLLING, HALTING, ROLLING_BACK -> null;
+      case DONE -> ChangeOutcome.DONE;
+      case UNCHANGED -> ChangeOutcome.UNCHANGED;
+      case ROLLED_BACK -> ChangeOutcome.ROLLED_BACK;
+      case DEFERRED, PAUSED -> ChangeOutcome.PAUSED;
+      case FAILED, CANCELLED, SUPERSEDED -> ChangeOutcome.FAILED;
+    };
+  }
+
   static Deployment find(Tx tx, ModuleId module, int number) {
     return tx.deployments()
         .find(module, number)
@@ -103,21 +132,12 @@ public final class DeploymentQueries {
       List<ServiceProgress> progress,
       List<ServiceAddress> addresses,
       long cursor) {
-    ChangeOutcome outcome =
-        switch (deployment.stage()) {
-          case QUEUED, PREPARING, ROLLING, HALTING, ROLLING_BACK -> null;
-          case DONE -> ChangeOutcome.DONE;
-          case UNCHANGED -> ChangeOutcome.UNCHANGED;
-          case ROLLED_BACK -> ChangeOutcome.ROLLED_BACK;
-          case DEFERRED, PAUSED -> ChangeOutcome.PAUSED;
-          case FAILED, CANCELLED, SUPERSEDED -> ChangeOutcome.FAILED;
-        };
     DeploymentProgressState attempt = deployment.attempt();
     return new DeploymentView(
         deployment.number(),
         deployment.cause(),
         deployment.stage(),
-        outcome,
+        outcome(deployment.stage()),
         attempt == null ? null : attempt.inputs().version(),
         deployment.createdAt(),
         deployment.endedAt(),
@@ -131,6 +151,7 @@ public final class DeploymentQueries {
         addresses,
         List.of(),
         deployment.author(),
+        null,
         cursor);
   }
 }

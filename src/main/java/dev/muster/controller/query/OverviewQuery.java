@@ -1,5 +1,7 @@
 package dev.muster.controller.query;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.muster.controller.core.ChangeSignal;
 import dev.muster.controller.nodes.NodeRegistry;
 import dev.muster.controller.state.StoredModuleFinder;
@@ -10,6 +12,7 @@ import dev.muster.model.state.Assignment;
 import dev.muster.model.state.Condition;
 import dev.muster.model.state.Deployment;
 import dev.muster.model.state.DeploymentInputs;
+import dev.muster.model.state.DeploymentStage;
 import dev.muster.model.state.Installation;
 import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.NodeState;
@@ -35,6 +38,7 @@ import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Builds the console's first page. Assignments get the same states as in {@code status}, but an
@@ -90,7 +94,8 @@ public final class OverviewQuery {
       DeploymentInputs inputs,
       List<String> pending,
       boolean shared,
-      Map<String, State> states) {
+      Map<String, State> states,
+      OrgOverview.@Nullable Failure failure) {
     OrgOverview.Column column(Map<String, Integer> places) {
       Map<State, List<Integer>> byState = new EnumMap<>(State.class);
       states.forEach((node, state) ->
@@ -105,7 +110,8 @@ public final class OverviewQuery {
           byState.entrySet().stream()
               .map(each ->
                   new OrgOverview.Cells(each.getKey(), each.getValue().stream().sorted().toList()))
-              .toList());
+              .toList(),
+          failure);
     }
   }
 
@@ -162,7 +168,7 @@ public final class OverviewQuery {
 
     WiredModule party = tx.wiring().wiredModule(installation.module()).orElse(null);
     if (party == null) {
-      return new Summary(outline, inputs, List.of(), false, states);
+      return new Summary(outline, inputs, List.of(), false, states, failure(tx, installation));
     }
     tx.wiring()
         .bindings(installation.module())
@@ -179,6 +185,23 @@ public final class OverviewQuery {
                 .distinct()
                 .sorted()
                 .toList();
-    return new Summary(outline, inputs, pending, party.declared().shares(), states);
+    return new Summary(
+        outline, inputs, pending, party.declared().shares(), states, failure(tx, installation));
+  }
+
+  private static OrgOverview.@Nullable Failure failure(Tx tx, Installation installation) {
+    return Optional.ofNullable(installation.lastFailure())
+        .filter(_ -> installation.hold() == null)
+        .flatMap(last -> tx.deployments().find(installation.module(), last.number()))
+        // A pause that has been lifted has been dealt with.
+        .filter(failed -> failed.endedAt() != null && failed.stage() != DeploymentStage.PAUSED)
+        .map(failed ->
+            new OrgOverview.Failure(
+                failed.number(),
+                failed.cause(),
+                failed.stage(),
+                requireNonNull(failed.endedAt()),
+                failed.problems().getFirst().message()))
+        .orElse(null);
   }
 }

@@ -5,12 +5,15 @@ import static dev.muster.model.ProblemCode.PROBATION_FAILED;
 
 import dev.muster.controller.core.ChangeSignal;
 import dev.muster.controller.nodes.NodeRegistry;
+import dev.muster.controller.state.CurrentSecrets;
+import dev.muster.controller.state.ModuleContextFactory;
 import dev.muster.controller.state.StoredModuleFinder;
 import dev.muster.model.ModuleId;
 import dev.muster.model.Problem;
 import dev.muster.model.Words;
 import dev.muster.model.report.NodeCapabilities;
 import dev.muster.model.source.SettingValues;
+import dev.muster.model.spec.ServiceSpec;
 import dev.muster.model.state.Condition;
 import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.DeploymentStage;
@@ -79,9 +82,7 @@ public final class StatusQueries {
     String note = canaries.isEmpty() ? probationNote(tx, state) : canaries.getFirst();
     Map<String, List<RevisionTraffic>> traffic = registry.traffic().revisions(state.installation());
     Stream<AssignmentView> views =
-        AssignmentViews.of(
-                state, fleet, (key, version) -> tx.secrets().current(state.id(), key, version))
-            .stream()
+        AssignmentViews.of(state, fleet, new CurrentSecrets(tx).of(state.id())).stream()
             .map(view ->
                 view.noting(note).withTraffic(traffic.getOrDefault(view.node(), List.of())));
     WiredModule party = tx.wiring().wiredModule(state.id()).orElse(null);
@@ -130,6 +131,36 @@ public final class StatusQueries {
   public Listings.Modules modules(String org) {
     return new Listings.Modules(
         store.query(tx -> states(tx, org, null).map(state -> row(tx, state)).toList()));
+  }
+
+  /** None while the module is on no node. */
+  public Listings.Services services(ModuleId module) {
+    return new Listings.Services(
+        store.query(tx -> {
+          ModuleState state = StoredModuleFinder.load(tx, module);
+          DeploymentInputs inputs = InputsUpdater.projected(state);
+          if (inputs.placement().isNowhere()) {
+            return List.of();
+          }
+          return ModuleContextFactory.of(tx, state.installation(), registry.fleet())
+              .renderer()
+              .spec(inputs)
+              .services()
+              .values()
+              .stream()
+              .map(service -> row(service, inputs))
+              .toList();
+        }));
+  }
+
+  private static Listings.ServiceRow row(ServiceSpec service, DeploymentInputs inputs) {
+    boolean scheduled = service.schedule() != null;
+    boolean fixed = scheduled || (inputs.layout() != null && service.rules().isGlobal());
+    return new Listings.ServiceRow(
+        service.name(),
+        fixed ? null : inputs.controls().replicasOf(service),
+        inputs.controls().isStopped(service.name()),
+        scheduled);
   }
 
   private static Listings.ModuleRow row(Tx tx, ModuleState state) {

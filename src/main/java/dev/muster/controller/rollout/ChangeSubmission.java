@@ -308,12 +308,19 @@ public final class ChangeSubmission {
     private ChangeResult store() {
       if (!proposal.changesSomething()) {
         // The files may differ but mean the same. Later changes build on the new ones.
+        // An `up` of what runs also says that the operator has given up what failed.
         Installation installation = state.installation();
+        Installation settled =
+            proposal.change() instanceof RequestedChange.Up
+                ? installation.withLastFailure(null)
+                : installation;
         if (installation.hold() == null && !proposal.inputs().equals(installation.inputs())) {
           ModuleState same =
               new ModuleState(
-                  installation.passing(proposal.inputs()), state.assignments(), List.of(), null);
+                  settled.passing(proposal.inputs()), state.assignments(), List.of(), null);
           ModuleWriter.save(tx, state, new ModuleStateTransition(same, List.of()), context, now);
+        } else if (!settled.equals(installation)) {
+          tx.modules().save(settled);
         }
         return ChangeResult.of(ChangeOutcome.UNCHANGED, module, null)
             .withAddresses(AssignmentViews.addresses(state, context.fleet()));

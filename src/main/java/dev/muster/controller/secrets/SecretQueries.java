@@ -4,6 +4,7 @@ import static dev.muster.model.ProblemCode.*;
 
 import dev.muster.controller.core.ChangeSignal;
 import dev.muster.controller.nodes.NodeRegistry;
+import dev.muster.controller.state.CurrentSecrets;
 import dev.muster.controller.state.StoredModuleFinder;
 import dev.muster.model.Bytes;
 import dev.muster.model.ModuleId;
@@ -28,6 +29,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Answers {@code secret ls} and {@code secret get}, and reports a rotation's progress. */
@@ -136,6 +138,8 @@ public final class SecretQueries {
             .map(open -> open.to().number())
             .reduce((_, later) -> later)
             .orElse(null);
+    CurrentSecrets values = new CurrentSecrets(tx);
+    IntPredicate current = version -> values.hasSameValue(secret.id(), version, secret.current());
     List<SecretListing.Use> uses =
         users.stream()
             .flatMap(user ->
@@ -147,7 +151,7 @@ public final class SecretQueries {
                             uptake.onChange(),
                             user.hooked().contains(uptake.service()),
                             uptake.nodes(),
-                            user.stale(uptake.service(), secret.current()),
+                            user.stale(uptake.service(), current),
                             List.copyOf(user.keys()))))
             .toList();
     Secret.Feed feed = secret.feed();

@@ -27,7 +27,7 @@ public record SecretListing(List<Row> secrets) {
    * A service that runs with it.
    *
    * @param keys what the module calls it, and so what {@code status} lists it under
-   * @param stale how many of its replicas run another version
+   * @param stale how many of its replicas run with another value
    */
   public record Use(
       String module,

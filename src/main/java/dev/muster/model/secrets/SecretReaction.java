@@ -13,7 +13,7 @@ public record SecretReaction(
     return switch (onChange) {
       case ROLL -> "rolls to a new revision";
       case RESTART -> "restarts, batch by batch";
-      case NONE -> "gets the new file, and is stale until it next starts";
+      case NONE -> "gets the new file, and keeps what it has read until it next starts";
     };
   }
 }

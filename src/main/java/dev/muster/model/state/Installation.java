@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param behind the nodes that a deferred deployment has not reached, with the links that they
  *     still use
  * @param failed the inputs as they were when the hold began; null without one
+ * @param lastFailure null once a later deployment has made up for it
  */
 @GenerateWithMethods
 public record Installation(
@@ -37,7 +38,8 @@ public record Installation(
     @Nullable DeploymentStage hold,
     boolean established,
     ResolvedWiring behind,
-    @Nullable DeploymentInputs failed)
+    @Nullable DeploymentInputs failed,
+    @Nullable FailedDeployment lastFailure)
     implements InstallationBuilder.With {
 
   public Installation {
@@ -58,6 +60,7 @@ public record Installation(
         null,
         false,
         ResolvedWiring.NONE,
+        null,
         null);
   }
 

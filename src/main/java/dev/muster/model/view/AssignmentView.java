@@ -105,6 +105,9 @@ public record AssignmentView(
       List<PublishedPortAddress> ports,
       int outOfMemory) {}
 
-  /** The version of a secret that a replica has, and the one that it should have. */
+  /**
+   * The version of a secret that a replica has, and the one that it should have. An older version
+   * with the current value counts as the current one.
+   */
   public record SecretVersions(int running, int current) {}
 }

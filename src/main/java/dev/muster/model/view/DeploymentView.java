@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param outcome null until there is a verdict
  * @param probation about how much is left of it; null if it is not on probation
  * @param traffic the module's requests, summed over its nodes
+ * @param proven only in the history: whether its version has passed, and has not failed since
  * @param cursor pass it back to wait for the next change
  */
 @GenerateWithMethods
@@ -35,5 +36,6 @@ public record DeploymentView(
     List<ServiceAddress> addresses,
     List<RevisionTraffic> traffic,
     @Nullable Author author,
+    @Nullable Boolean proven,
     long cursor)
     implements DeploymentViewBuilder.With {}

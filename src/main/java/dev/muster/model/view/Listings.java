@@ -120,6 +120,17 @@ public final class Listings {
     }
   }
 
+  /** A module's services, also those that have no replica. */
+  public record Services(List<ServiceRow> services) {}
+
+  /**
+   * One service, as the operator wants it.
+   *
+   * @param replicas on each node or, if the module is spread, in all; null if it cannot be scaled
+   */
+  public record ServiceRow(
+      String name, @Nullable Integer replicas, boolean stopped, boolean scheduled) {}
+
   /** {@code node ls}. */
   public record Nodes(List<NodeView> nodes) {}
 

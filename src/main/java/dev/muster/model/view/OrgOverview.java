@@ -3,6 +3,8 @@ package dev.muster.model.view;
 import dev.muster.model.ExternalName;
 import dev.muster.model.Problem;
 import dev.muster.model.state.Condition;
+import dev.muster.model.state.DeploymentStage;
+import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +23,7 @@ public record OrgOverview(
    * @param pending the settings that wait for {@code converge} on any of its nodes
    * @param scaled the services whose count the operator has set, which may have no replica
    * @param shared whether it offers something to other orgs
+   * @param failure null while a condition says that the module waits for the operator
    */
   public record Column(
       String name,
@@ -29,7 +32,16 @@ public record OrgOverview(
       List<String> pending,
       List<String> scaled,
       boolean shared,
-      List<Cells> assignments) {}
+      List<Cells> assignments,
+      @Nullable Failure failure) {}
+
+  /**
+   * A deployment that did not pass, and that no later one has made up for.
+   *
+   * @param why its first problem
+   */
+  public record Failure(
+      int deployment, String cause, DeploymentStage state, Instant endedAt, String why) {}
 
   /**
    * A module's assignments that are in one state.

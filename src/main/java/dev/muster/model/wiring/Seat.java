@@ -9,6 +9,11 @@ import java.util.List;
  * @param delivers its provisions as the holder last declared them, kept in case the holder goes
  */
 public record Seat(String org, String name, Provider holder, List<String> delivers) {
+  public String command() {
+    return "muster seat give %s %s %s%s"
+        .formatted(name, holder.node(), holder.moduleFor(org), NameValidator.orgFlag(org));
+  }
+
   public String undoCommand() {
     return "muster seat free " + name + NameValidator.orgFlag(org);
   }

@@ -26,7 +26,7 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** Chooses what {@code rollback} goes back to. */
-final class RollbackTargets {
+public final class RollbackTargets {
   private final ModuleState state;
   private final ModulePlanningContext context;
   private final DeploymentInputs inputs;
@@ -56,11 +56,7 @@ final class RollbackTargets {
     boolean unsettled =
         (installation.hold() != null || !state.isIdle()) && !last.placement().isNowhere();
     Optional<RequestedChange.Rollback> other =
-        passed()
-            .filter(each -> !hasFailedSince(each))
-            .map(this::backTo)
-            .filter(back -> runsOtherCode(back.to()))
-            .findFirst();
+        proven(history).map(this::backTo).filter(back -> runsOtherCode(back.to())).findFirst();
     SortedSet<String> settings =
         !unsettled
             ? settingsChangedLast()
@@ -82,7 +78,16 @@ final class RollbackTargets {
     return other.orElseThrow(() -> nothing("no other version of " + state.id() + " has passed"));
   }
 
+  /** The deployments whose version has passed, and has not failed a probation since. */
+  public static Stream<Deployment> proven(List<Deployment> history) {
+    return passed(history).filter(each -> !hasFailedSince(each, history));
+  }
+
   private Stream<Deployment> passed() {
+    return passed(history);
+  }
+
+  private static Stream<Deployment> passed(List<Deployment> history) {
     return history.stream()
         .filter(each ->
             each.stage() == DeploymentStage.DONE || each.stage() == DeploymentStage.UNCHANGED)
@@ -95,7 +100,7 @@ final class RollbackTargets {
   }
 
   /** For example, a {@code scale} passed while its version was on a probation that then failed. */
-  private boolean hasFailedSince(Deployment passed) {
+  private static boolean hasFailedSince(Deployment passed, List<Deployment> history) {
     DeploymentInputs own = passed.started().inputs();
     return history.stream()
         .filter(each ->

@@ -21,6 +21,7 @@ import dev.muster.model.state.Layout;
 import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.NodeState;
 import dev.muster.model.state.NodeStatesSnapshot;
+import dev.muster.model.state.ServiceOverrides;
 import dev.muster.model.view.AssignmentView;
 import dev.muster.model.view.AssignmentView.ProvidedPort;
 import dev.muster.model.view.AssignmentView.ReplicaView;
@@ -38,29 +39,33 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code status} says of a module's assignments. */
 public final class AssignmentViews {
+  /** What the store has of a module's secrets, by the module's keys. */
+  @FunctionalInterface
+  public interface Secrets {
+    /** The version in force. */
+    SecretVersionRef current(String key, SecretVersionRef version);
+
+    default boolean hasSameValue(String key, int version, SecretVersionRef current) {
+      return version == current.number();
+    }
+  }
+
   private AssignmentViews() {}
 
-  /** {@code current} gives the version in force of each of the module's secrets. */
   public static List<AssignmentView> of(
-      ModuleState state,
-      NodeStatesSnapshot fleet,
-      BiFunction<String, SecretVersionRef, SecretVersionRef> current) {
+      ModuleState state, NodeStatesSnapshot fleet, Secrets current) {
     return of(state, fleet, current, _ -> true);
   }
 
   /** Covers only the {@code wanted} nodes, so the state needs only their assignments. */
   public static List<AssignmentView> of(
-      ModuleState state,
-      NodeStatesSnapshot fleet,
-      BiFunction<String, SecretVersionRef, SecretVersionRef> current,
-      Predicate<String> wanted) {
+      ModuleState state, NodeStatesSnapshot fleet, Secrets current, Predicate<String> wanted) {
     SortedMap<String, SecretVersionRef> secrets =
         new TreeMap<>(
             state
@@ -68,14 +73,14 @@ public final class AssignmentViews {
                 .map(active -> active.started().inputs())
                 .orElse(state.installation().inputs())
                 .secrets());
-    secrets.replaceAll(current);
+    secrets.replaceAll(current::current);
     SortedSet<String> nodes = new TreeSet<>(InputsUpdater.projected(state).placement().nodes());
     state.assignments().values().stream()
         .filter(each -> !each.order().removes() || !each.passed())
         .forEach(each -> nodes.add(each.node()));
     return nodes.stream()
         .filter(wanted)
-        .map(node -> view(state, fleet.node(node), secrets))
+        .map(node -> view(state, fleet.node(node), secrets, current))
         .toList();
   }
 
@@ -138,7 +143,10 @@ public final class AssignmentViews {
   }
 
   private static AssignmentView view(
-      ModuleState state, NodeState node, SortedMap<String, SecretVersionRef> secrets) {
+      ModuleState state,
+      NodeState node,
+      SortedMap<String, SecretVersionRef> secrets,
+      Secrets store) {
     Assignment assignment = state.assignments().get(node.name());
     Optional<AssignmentHealth> health =
         Optional.ofNullable(assignment)
@@ -151,7 +159,7 @@ public final class AssignmentViews {
     List<ReplicaView> replicas =
         health.stream()
             .flatMap(each -> each.replicas().stream())
-            .map(replica -> replica(replica, secrets))
+            .map(replica -> replica(replica, secrets, store))
             .toList();
     AssignmentView.State verdict;
     if (assignment == null || (assignment.order().removes() && assignment.passed())) {
@@ -216,24 +224,39 @@ public final class AssignmentViews {
         states.stream().filter(each -> each == Health.HEALTHY || each == Health.COMPLETED).count();
     if (well >= active.stream().mapToInt(plan -> plan.replicas().size()).sum()
         && !order.removes()) {
-      return AssignmentView.State.HEALTHY;
+      return isScaledToZero(installation, active, states)
+          ? AssignmentView.State.STOPPED
+          : AssignmentView.State.HEALTHY;
     }
     return installation.hold() == null
         ? AssignmentView.State.WAITING
         : AssignmentView.State.UNHEALTHY;
   }
 
+  /** Whether a service has no replica wanted, and all that is left has run to its end. */
+  private static boolean isScaledToZero(
+      Installation installation, List<ServicePlan> active, List<Health> states) {
+    ServiceOverrides controls = installation.inputs().controls();
+    Predicate<ServicePlan> atZero = plan -> controls.replicasOf(plan.spec()) == 0;
+    // A service that its file leaves at 0 is only a tool for `run`, unless there is no other.
+    boolean scaledDown =
+        active.stream().anyMatch(atZero.and(plan -> controls.scale().containsKey(plan.name())))
+            || (!active.isEmpty() && active.stream().allMatch(atZero));
+    return scaledDown
+        && active.stream().allMatch(plan -> plan.spec().schedule() == null)
+        && states.stream().allMatch(Health.COMPLETED::equals);
+  }
+
   private static ReplicaView replica(
-      ReplicaHealth replica, SortedMap<String, SecretVersionRef> inForce) {
+      ReplicaHealth replica, SortedMap<String, SecretVersionRef> inForce, Secrets store) {
     SortedMap<String, AssignmentView.SecretVersions> secrets = new TreeMap<>();
     replica
         .secrets()
         .forEach((name, running) -> {
           SecretVersionRef current = inForce.get(name);
-          secrets.put(
-              name,
-              new AssignmentView.SecretVersions(
-                  running, current == null ? running : current.number()));
+          int wanted = current == null ? running : current.number();
+          boolean same = current != null && store.hasSameValue(name, running, current);
+          secrets.put(name, new AssignmentView.SecretVersions(same ? wanted : running, wanted));
         });
     return new ReplicaView(
         replica.service(),

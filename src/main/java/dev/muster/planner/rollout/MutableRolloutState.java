@@ -16,6 +16,7 @@ import dev.muster.model.state.Deployment;
 import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.DeploymentStage;
 import dev.muster.model.state.Event;
+import dev.muster.model.state.FailedDeployment;
 import dev.muster.model.state.Installation;
 import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.NodeStatesSnapshot;
@@ -166,7 +167,9 @@ final class MutableRolloutState {
     if (deployment.stage() == DeploymentStage.PREPARING) {
       job = null;
     }
-    put(deployment.at(stage, now));
+    Deployment moved = put(deployment.at(stage, now));
+    installation =
+        installation.withLastFailure(FailedDeployment.after(installation.lastFailure(), moved));
     Event.Level level =
         switch (stage) {
           case ROLLED_BACK, PAUSED, FAILED -> Event.Level.ERROR;

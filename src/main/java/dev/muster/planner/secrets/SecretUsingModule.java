@@ -4,7 +4,6 @@ import dev.muster.model.ModuleId;
 import dev.muster.model.secrets.RotateHookLocation;
 import dev.muster.model.secrets.SecretId;
 import dev.muster.model.secrets.SecretReaction;
-import dev.muster.model.secrets.SecretVersionRef;
 import dev.muster.model.spec.ModuleSpec;
 import dev.muster.model.spec.SecretChangePolicy;
 import dev.muster.model.spec.SecretSpec;
@@ -23,6 +22,7 @@ import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BinaryOperator;
+import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -121,8 +121,8 @@ public record SecretUsingModule(
         .toList();
   }
 
-  /** The replicas of a service that hold another version than {@code current}. */
-  public int stale(String service, SecretVersionRef current) {
+  /** The replicas of a service that hold a version which is not {@code current}. */
+  public int stale(String service, IntPredicate current) {
     return (int)
         state.running().stream()
             .flatMap(each ->
@@ -131,8 +131,8 @@ public record SecretUsingModule(
                     .stream())
             .filter(replica ->
                 keys.stream()
-                    .anyMatch(key ->
-                        replica.secrets().getOrDefault(key, current.number()) != current.number()))
+                    .flatMap(key -> Stream.ofNullable(replica.secrets().get(key)))
+                    .anyMatch(version -> !current.test(version)))
             .count();
   }
 

@@ -60,8 +60,8 @@ class RotationTest extends RotationScenario {
             "secret key: the hook in db1/web.1 on a went from version 1 to 2",
             "secret key: the hook in db2/web.1 on b went from version 1 to 2",
             "secret key went from version 1 to 2: app/web rolls to a new revision",
-            "secret key went from version 1 to 2: db1/web gets the new file, and is stale until it next starts",
-            "secret key went from version 1 to 2: db2/web gets the new file, and is stale until it next starts");
+            "secret key went from version 1 to 2: db1/web gets the new file, and keeps what it has read until it next starts",
+            "secret key went from version 1 to 2: db2/web gets the new file, and keeps what it has read until it next starts");
   }
 
   @Test

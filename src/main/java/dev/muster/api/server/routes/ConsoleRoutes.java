@@ -13,6 +13,7 @@ import dev.muster.model.report.ReplicaUsage;
 import dev.muster.model.result.ChangeOutcome;
 import dev.muster.model.view.ChangeResult;
 import dev.muster.model.view.DeploymentDetail;
+import dev.muster.model.view.Listings;
 import dev.muster.model.view.OrgOverview;
 import io.javalin.http.Context;
 import java.time.Duration;
@@ -65,6 +66,12 @@ record ConsoleRoutes(
         .route(VIEWER, ApiPaths.ORG + "/cursor", "Tells when anything may have changed")
         .number("seen", "The last answer. Waits up to 20 seconds for another.")
         .get(OrgOverview.Cursor.class, this::cursor);
+    routes
+        .route(
+            VIEWER,
+            ApiPaths.MODULE + "/services",
+            "Lists a module's services, with their counts and whether they are stopped")
+        .get(Listings.Services.class, c -> controller.reports().services(JsonHttp.module(c)));
     routes
         .route(
             VIEWER,

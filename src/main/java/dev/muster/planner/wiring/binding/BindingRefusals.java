@@ -23,6 +23,7 @@ import java.util.Optional;
 import java.util.SortedSet;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Turns a refused resolution into a problem, with commands that each fix it. */
 public final class BindingRefusals {
@@ -104,6 +105,45 @@ public final class BindingRefusals {
     return problem.withKey("x-muster.requires." + need.provision());
   }
 
+  /** For a module that runs. An ambiguity is also offered the seats that would settle it. */
+  Problem standing(AssignmentRequirement need, BindingOutcome.Refused refusal) {
+    Problem problem = of(need, refusal);
+    if (!(refusal instanceof BindingOutcome.Ambiguous(List<Provider> candidates))) {
+      return problem;
+    }
+    Stream<String> seats =
+        candidates.stream()
+            .flatMap(provider -> freeSeats(need, provider))
+            .limit(MOST_TRIED)
+            .filter(seat -> settles(need, seat.command(), () -> resolver.topology().with(seat)))
+            .map(Seat::command);
+    return problem.withFixes(Stream.concat(problem.fixes().stream(), seats).toList());
+  }
+
+  private Stream<Seat> freeSeats(AssignmentRequirement need, Provider provider) {
+    String org = need.module().org();
+    return resolver.topology().module(provider.module()).stream()
+        .filter(party -> party.module().org().equals(org))
+        .flatMap(party -> party.declared().seats().entrySet().stream())
+        .map(seat -> new Seat(org, seat.getKey(), provider, seat.getValue()))
+        .filter(seat -> seat.delivers().contains(need.provision()))
+        .filter(seat ->
+            resolver.topology().seats().stream()
+                .noneMatch(given -> given.org().equals(org) && given.name().equals(seat.name())));
+  }
+
+  /** Whether the need resolves after this fix, and no other binding is disturbed. */
+  private boolean settles(AssignmentRequirement need, String fix, Supplier<BindingInputs> changed) {
+    Optional<BindingResolver> after =
+        tried.size() < MOST_TRIED
+            ? tried.computeIfAbsent(fix, _ -> ifHarmless(changed.get()))
+            : tried.getOrDefault(fix, Optional.empty());
+    return after
+        .flatMap(each -> each.answer(need))
+        .filter(answer -> !(answer instanceof BindingOutcome.Refused))
+        .isPresent();
+  }
+
   /** Dropping the pin or seat is offered as a fix only if the need then resolves. */
   private Problem gone(
       ProblemCode code,
@@ -111,17 +151,8 @@ public final class BindingRefusals {
       AssignmentRequirement need,
       Supplier<BindingInputs> without,
       String undoing) {
-    Optional<BindingResolver> after =
-        tried.size() < MOST_TRIED
-            ? tried.computeIfAbsent(undoing, _ -> ifHarmless(without.get()))
-            : tried.getOrDefault(undoing, Optional.empty());
-    boolean settles =
-        after
-            .flatMap(each -> each.answer(need))
-            .filter(answer -> !(answer instanceof BindingOutcome.Refused))
-            .isPresent();
     List<String> fixes = new ArrayList<>(pins(need, resolver.offers().inScope(need)));
-    if (settles) {
+    if (settles(need, undoing, without)) {
       fixes.add(undoing);
     }
     return Problem.of(code, message)

@@ -26,7 +26,7 @@ public final class ModuleBindingsBuilder {
         .forEach((need, answer) -> {
           Binding binding = answer instanceof BindingOutcome.Bound bound ? bound.binding() : null;
           if (answer instanceof BindingOutcome.Refused refusal) {
-            refusals.computeIfAbsent(need.node(), _ -> problems.of(need, refusal));
+            refusals.computeIfAbsent(need.node(), _ -> problems.standing(need, refusal));
             binding = last.on(need.node()).get(need.provision());
           }
           if (binding != null) {

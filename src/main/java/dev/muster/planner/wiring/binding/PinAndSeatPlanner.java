@@ -167,14 +167,8 @@ public final class PinAndSeatPlanner {
             NO_SUCH_PROVIDER,
             choice.node() + "/" + choice.module() + " cannot hold the seat " + choice.seat())
         .withHint("These can:")
-        .withFixes(possible.stream().limit(10).map(this::giveCommand).toList())
+        .withFixes(possible.stream().limit(10).map(Seat::command).toList())
         .exception();
-  }
-
-  private String giveCommand(Seat seat) {
-    Provider holder = seat.holder();
-    return "muster seat give %s %s %s%s"
-        .formatted(seat.name(), holder.node(), holder.moduleFor(org), NameValidator.orgFlag(org));
   }
 
   private BindingInputs free(String name) {

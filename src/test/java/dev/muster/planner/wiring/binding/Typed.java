@@ -17,7 +17,10 @@ public record Typed(WiringChoice choice, DryRunAndOverrides consent) {
               new WiringChoice.Pin(
                   words.get(2), words.get(3), words.get(4), words.get(5), consumer);
           case "unpin" -> new WiringChoice.Unpin(words.get(2), words.get(3), consumer);
-          case "seat" -> new WiringChoice.FreeSeat(words.get(3));
+          case "seat" ->
+              words.get(2).equals("give")
+                  ? new WiringChoice.GiveSeat(words.get(3), words.get(4), words.get(5))
+                  : new WiringChoice.FreeSeat(words.get(3));
           default -> throw new AssertionError("not a choice: " + fix);
         };
     return new Typed(
