@@ -50,6 +50,9 @@ public final class Machine {
   /** Gets the node's end of each stream. */
   public UnaryOperator<StreamEnd> streams = UnaryOperator.identity();
 
+  /** It takes effect when the engine is next started. */
+  public EngineUpgrader upgrader = EngineUpgrader.NONE;
+
   public volatile boolean linked = true;
 
   /** Runs within each of the controller's sends to this node. */
@@ -120,7 +123,7 @@ public final class Machine {
                   host,
                   new FakeUpkeep(),
                   new FakeUpkeep(),
-                  EngineUpgrader.NONE),
+                  upgrader),
               link,
               ticket -> streams.apply(world.controller().calls().tickets().claim(ticket)),
               work::add,

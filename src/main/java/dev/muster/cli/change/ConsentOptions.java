@@ -31,6 +31,7 @@ public final class ConsentOptions {
         keepBindings,
         allow.codes(),
         session.commandLine(),
-        new Author(ProcessUser.name(), null, false, null));
+        new Author(ProcessUser.name(), null, false, null),
+        null);
   }
 }

@@ -255,7 +255,8 @@ public final class ModuleChangeService {
     // Any other refusal comes first, so that no data is given up for a change that is not made.
     NodePreflightFindings full =
         survey.equals(NodePreflightFindings.NONE) ? survey(plan, survey) : survey;
-    ChangeOutcome rehearsed = store.read(tx -> plan.apply(tx, full).submit(full)).outcome();
+    ChangeOutcome rehearsed =
+        store.read(tx -> plan.apply(tx, full).submit(full).checkedAgainst(consent)).outcome();
     List<Problem> warnings = data.settle(rehearsed != ChangeOutcome.UNCHANGED);
     ChangeResult result = finish(consent, work);
     if (result.outcome() == ChangeOutcome.UNCHANGED && !data.affectedServices().isEmpty()) {
@@ -279,10 +280,11 @@ public final class ModuleChangeService {
   }
 
   private ChangeResult finish(DryRunAndOverrides consent, Function<Tx, ChangeResult> work) {
+    Function<Tx, ChangeResult> checked = tx -> work.apply(tx).checkedAgainst(consent);
     if (consent.dryRun()) {
-      return store.read(work);
+      return store.read(checked);
     }
-    ChangeResult result = store.write(work);
+    ChangeResult result = store.write(checked);
     signal.changedAndWake();
     return result;
   }

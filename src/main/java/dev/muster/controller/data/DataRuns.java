@@ -238,9 +238,7 @@ public record DataRuns(
 
   private static DataDocuments.DataRunResult view(DataRun run) {
     return new DataDocuments.DataRunResult(
-        !run.open().isEmpty()
-            ? ChangeOutcome.ACCEPTED
-            : run.problems().isEmpty() ? ChangeOutcome.DONE : ChangeOutcome.FAILED,
+        run.outcome(),
         run.id(),
         run.results().stream().flatMap(each -> Stream.ofNullable(each.snapshot())).toList(),
         run.jobs().stream()

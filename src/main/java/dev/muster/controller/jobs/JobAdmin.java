@@ -145,7 +145,10 @@ public record JobAdmin(
         });
     signal.changedAndWake();
     return new JobDocuments.JobChange(
-        request.dryRun() ? ChangeOutcome.PLANNED : ChangeOutcome.ACCEPTED, ids);
+        request.dryRun() ? ChangeOutcome.PLANNED : ChangeOutcome.ACCEPTED,
+        module.name(),
+        service,
+        ids);
   }
 
   /** A node that is away would go on as it was, so that is refused. */
@@ -168,7 +171,7 @@ public record JobAdmin(
           return ChangeOutcome.DONE;
         });
     signal.changedAndWake();
-    return new JobDocuments.JobChange(outcome, List.of());
+    return new JobDocuments.JobChange(outcome, module.name(), service, List.of());
   }
 
   /** Refuses {@code logs} of a job between its runs, which would print nothing. */

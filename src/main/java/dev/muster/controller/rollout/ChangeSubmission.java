@@ -180,7 +180,19 @@ public final class ChangeSubmission {
       return ChangeResult.of(ChangeOutcome.UNCHANGED, module, null);
     }
     ModuleWriter.save(tx, state, Rollout.cancel(state, context, now), context, now);
-    return accepted(state.deployments().getFirst());
+    return accepted(state.deployments().getFirst())
+        .withCancels(state.deployments().stream().map(ChangeSubmission::cancellation).toList());
+  }
+
+  private static ChangeResult.Cancellation cancellation(Deployment open) {
+    return new ChangeResult.Cancellation(
+        open.number(),
+        open.cause(),
+        switch (open.stage()) {
+          case QUEUED, PREPARING -> ChangeResult.Cancellation.Effect.DROPPED;
+          case ROLLING_BACK -> ChangeResult.Cancellation.Effect.HALTED;
+          default -> ChangeResult.Cancellation.Effect.UNDONE;
+        });
   }
 
   /** Repeating it waits for the same deployment. */

@@ -8,6 +8,7 @@ import dev.muster.controller.state.SecretTaskAndConditionSync;
 import dev.muster.controller.state.StoredModuleFinder;
 import dev.muster.model.Bytes;
 import dev.muster.model.ClockReading;
+import dev.muster.model.Digests;
 import dev.muster.model.Problem;
 import dev.muster.model.ProblemException;
 import dev.muster.model.result.ChangeOutcome;
@@ -84,8 +85,11 @@ public final class SecretChanges {
                     NOTHING_TO_ROLL_BACK_TO, "secret " + secret.id() + " has had no other version")
                 .exception();
           }
-          return offer(
-              tx, secret.id(), tx.secrets().value(old), request.noHooks(), request.consent());
+          DryRunAndOverrides consent = request.consent();
+          String plan = Digests.ofParts(secret.current().id(), old.id());
+          consent.requirePlan(plan);
+          return offer(tx, secret.id(), tx.secrets().value(old), request.noHooks(), consent)
+              .rollingBackTo(old.number(), consent.dryRun() ? plan : null);
         });
   }
 

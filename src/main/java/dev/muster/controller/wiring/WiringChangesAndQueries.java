@@ -35,6 +35,7 @@ import dev.muster.store.Tx;
 import java.time.Instant;
 import java.util.List;
 import java.util.SortedMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -56,10 +57,13 @@ public final class WiringChangesAndQueries {
 
   /** The result lists the deployments that the choice has started. */
   public ChangeResult choose(String org, WiringChoiceRequest request) {
-    if (request.consent().dryRun()) {
-      return store.read(tx -> choose(tx, org, request.choice(), request.consent()));
+    DryRunAndOverrides consent = request.consent();
+    Function<Tx, ChangeResult> work =
+        tx -> choose(tx, org, request.choice(), consent).checkedAgainst(consent);
+    if (consent.dryRun()) {
+      return store.read(work);
     }
-    ChangeResult result = store.write(tx -> choose(tx, org, request.choice(), request.consent()));
+    ChangeResult result = store.write(work);
     signal.changedAndWake();
     return result;
   }

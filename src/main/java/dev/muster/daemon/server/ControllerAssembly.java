@@ -4,6 +4,7 @@ import dev.muster.controller.ControllerServices;
 import dev.muster.controller.access.MeshAdminServices;
 import dev.muster.controller.access.callers.ApiTokens;
 import dev.muster.controller.access.callers.AuditLog;
+import dev.muster.controller.access.callers.AuditVerdictLoop;
 import dev.muster.controller.access.callers.ConsoleSessions;
 import dev.muster.controller.access.callers.ControllerAddresses;
 import dev.muster.controller.access.callers.IdempotencyRecords;
@@ -121,6 +122,8 @@ public final class ControllerAssembly {
     ModuleChangeService changes =
         new ModuleChangeService(store, registry, calls, signal, clock, poller);
     UsageQueries usage = new UsageQueries(store, registry, calls);
+    SecretQueries secrets = new SecretQueries(store, registry, signal);
+    DrainAdmin drains = new DrainAdmin(store, registry, signal, lock, placement, clock);
     List<ControlLoop> features =
         List.of(
             restores,
@@ -135,6 +138,7 @@ public final class ControllerAssembly {
             new DataLoop(store, registry, signal),
             new JobLoop(store, registry, link, signal),
             new PlanDispatcher(store, link, registry, network),
+            new AuditVerdictLoop(store, registry, signal, secrets, drains::progress),
             new CleanupLoop(store));
     List<ControlLoop> loops =
         List.of(
@@ -162,11 +166,11 @@ public final class ControllerAssembly {
         new JobAdmin(store, registry, signal, lock, replicaStreams, clock),
         new SecretServices(
             new SecretChanges(store, registry, signal, clock),
-            new SecretQueries(store, registry, signal),
+            secrets,
             poller,
             new DriverAndKeyAdmin(store, registry, poller, clock)),
         wiring,
-        new DrainAdmin(store, registry, signal, lock, placement, clock),
+        drains,
         new StatusQueries(store, registry, signal),
         deployments,
         new CascadeVerdicts(deployments, wiring::followers),
@@ -207,7 +211,7 @@ public final class ControllerAssembly {
         new NodeAdmin(store, registry, lock, endpoints, ownNode, clock),
         new ApiTokens(store, signal, endpoints, clock),
         new OrgAdmin(store, registry, signal, lock, views, clock),
-        new AuditLog(store, clock),
+        new AuditLog(store, signal, clock),
         new BackupService(store, signal, clock),
         new ControllerMembership(store, signal, lock, endpoints, clock),
         new IdempotencyRecords(store, clock),

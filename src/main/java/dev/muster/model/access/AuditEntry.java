@@ -1,6 +1,7 @@
 package dev.muster.model.access;
 
 import dev.muster.model.GenerateWithMethods;
+import dev.muster.model.result.BegunWork;
 import dev.muster.model.result.ChangeOutcome;
 import java.time.Instant;
 import java.util.List;
@@ -27,6 +28,14 @@ public record AuditEntry(
     implements AuditEntryBuilder.With {
   /** {@code audit}, oldest first. */
   public record Listing(List<AuditEntry> entries) {}
+
+  /**
+   * An entry whose outcome can still change.
+   *
+   * @param soFar the entry's outcome
+   */
+  public record Awaited(
+      long sequence, @Nullable String org, List<BegunWork> work, ChangeOutcome soFar) {}
 
   public AuditEntry ended(ChangeOutcome how, @Nullable Integer number) {
     return withOutcome(how).withDeployment(number);

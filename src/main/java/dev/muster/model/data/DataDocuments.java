@@ -3,6 +3,7 @@ package dev.muster.model.data;
 import dev.muster.model.GenerateWithMethods;
 import dev.muster.model.Problem;
 import dev.muster.model.result.AuditedChangeResult;
+import dev.muster.model.result.BegunWork;
 import dev.muster.model.result.ChangeOutcome;
 import dev.muster.model.result.DryRunAndOverrides;
 import java.time.Duration;
@@ -69,7 +70,12 @@ public final class DataDocuments {
       List<Snapshot> taken,
       List<Snapshot> read,
       List<Problem> problems)
-      implements AuditedChangeResult {}
+      implements AuditedChangeResult {
+    @Override
+    public List<BegunWork> begun() {
+      return outcome == ChangeOutcome.ACCEPTED ? List.of(new BegunWork.OfDataRun(id)) : List.of();
+    }
+  }
 
   /**
    * {@code data restore}.

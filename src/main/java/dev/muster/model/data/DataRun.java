@@ -3,6 +3,7 @@ package dev.muster.model.data;
 import dev.muster.model.GenerateWithMethods;
 import dev.muster.model.ModuleId;
 import dev.muster.model.Problem;
+import dev.muster.model.result.ChangeOutcome;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
@@ -30,5 +31,12 @@ public record DataRun(
 
   public List<Problem> problems() {
     return results.stream().flatMap(each -> Stream.ofNullable(each.problem())).toList();
+  }
+
+  public ChangeOutcome outcome() {
+    if (!open().isEmpty()) {
+      return ChangeOutcome.ACCEPTED;
+    }
+    return problems().isEmpty() ? ChangeOutcome.DONE : ChangeOutcome.FAILED;
   }
 }

@@ -1,6 +1,7 @@
 package dev.muster.model.jobs;
 
 import dev.muster.model.result.AuditedChangeResult;
+import dev.muster.model.result.BegunWork;
 import dev.muster.model.result.ChangeOutcome;
 import java.time.Instant;
 import java.util.List;
@@ -44,6 +45,14 @@ public final class JobDocuments {
   public record PauseJob(boolean paused, boolean dryRun) {}
 
   /** {@code requested} has the ids of the runs that will come of it. */
-  public record JobChange(ChangeOutcome outcome, List<String> requested)
-      implements AuditedChangeResult {}
+  public record JobChange(
+      ChangeOutcome outcome, String module, String service, List<String> requested)
+      implements AuditedChangeResult {
+    @Override
+    public List<BegunWork> begun() {
+      return requested.stream()
+          .<BegunWork>map(id -> new BegunWork.OfJobRun(module, service, id))
+          .toList();
+    }
+  }
 }

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param allow the problem codes whose refusals are lifted
  * @param command the command line as typed, so that a refusal can suggest it with more flags
+ * @param planId that of a dry run, to have the change refused unless its plan is still the same
  */
 @ExternalName("Consent")
 public record DryRunAndOverrides(
@@ -22,7 +23,8 @@ public record DryRunAndOverrides(
     boolean keepBindings,
     List<String> allow,
     @Nullable String command,
-    @Nullable Author author) {
+    @Nullable Author author,
+    @Nullable String planId) {
   public static final DryRunAndOverrides PLAIN = plain(false);
 
   public DryRunAndOverrides {
@@ -45,11 +47,26 @@ public record DryRunAndOverrides(
       boolean keepBindings,
       List<String> allow,
       @Nullable String command) {
-    this(dryRun, force, leaveData, keepBindings, allow, command, null);
+    this(dryRun, force, leaveData, keepBindings, allow, command, null, null);
   }
 
   public DryRunAndOverrides by(Author who) {
-    return new DryRunAndOverrides(dryRun, force, leaveData, keepBindings, allow, command, who);
+    return new DryRunAndOverrides(
+        dryRun, force, leaveData, keepBindings, allow, command, who, planId);
+  }
+
+  public DryRunAndOverrides confirming(@Nullable String plan) {
+    return new DryRunAndOverrides(
+        dryRun, force, leaveData, keepBindings, allow, command, author, plan);
+  }
+
+  /** Call it in the change's transaction, which the refusal then rolls back. */
+  public void requirePlan(String current) {
+    if (planId != null && !planId.equals(current)) {
+      throw Problem.of(ProblemCode.PLAN_CHANGED, "the plan has changed since it was shown")
+          .withHint("Nothing was changed. Look at the new plan, and confirm that.")
+          .exception();
+    }
   }
 
   /** The flag that lifts the refusal with this code, and no other. */

@@ -2,11 +2,14 @@ package dev.muster.model.view;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.muster.model.Digests;
 import dev.muster.model.GenerateWithMethods;
 import dev.muster.model.ModuleId;
 import dev.muster.model.Problem;
 import dev.muster.model.result.AuditedChangeResult;
+import dev.muster.model.result.BegunWork;
 import dev.muster.model.result.ChangeOutcome;
+import dev.muster.model.result.DryRunAndOverrides;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param related the changes that it caused in other modules
  * @param rollbackTo null unless it is a rollback
+ * @param cancels what a cancellation does; empty for any other change
+ * @param planId of a dry run; see {@link DryRunAndOverrides#planId}
  */
 @GenerateWithMethods
 public record ChangeResult(
@@ -29,7 +34,9 @@ public record ChangeResult(
     List<ServiceAddress> addresses,
     List<ChangeResult> related,
     @Nullable RollbackTarget rollbackTo,
-    List<DeploymentDetail.Difference> differences)
+    List<DeploymentDetail.Difference> differences,
+    List<Cancellation> cancels,
+    @Nullable String planId)
     implements AuditedChangeResult, ChangeResultBuilder.With {
 
   /**
@@ -39,10 +46,23 @@ public record ChangeResult(
    */
   public record RollbackTarget(int version, @Nullable Integer deployment) {}
 
+  /** What {@code cancel} does to one deployment. */
+  public record Cancellation(int deployment, String cause, Effect effect) {
+    /** It depends on how far the deployment has come. */
+    public enum Effect {
+      /** It has touched no replica. */
+      DROPPED,
+      /** It is treated as if it had failed. */
+      UNDONE,
+      /** Its rollback is stopped where it is. */
+      HALTED
+    }
+  }
+
   public static ChangeResult of(ChangeOutcome outcome, List<Problem> problems) {
     return new ChangeResult(
         outcome, null, null, null, List.of(), problems, List.of(), List.of(), List.of(), null,
-        List.of());
+        List.of(), List.of(), null);
   }
 
   public static ChangeResult of(
@@ -58,7 +78,9 @@ public record ChangeResult(
         List.of(),
         List.of(),
         null,
-        List.of());
+        List.of(),
+        List.of(),
+        null);
   }
 
   /** For the result of one module. */
@@ -102,5 +124,36 @@ public record ChangeResult(
 
   public ChangeResult ended(ChangeOutcome verdict, List<Problem> causes) {
     return withOutcome(verdict).withProblems(causes);
+  }
+
+  /** Gives a dry run its plan's id, and refuses a change that confirms another plan. */
+  public ChangeResult checkedAgainst(DryRunAndOverrides consent) {
+    if (consent.dryRun()) {
+      return withPlanId(planDigest());
+    }
+    if (outcome != ChangeOutcome.UNCHANGED) {
+      consent.requirePlan(planDigest());
+    }
+    return this;
+  }
+
+  @Override
+  public List<BegunWork> begun() {
+    Stream<BegunWork> own =
+        outcome == ChangeOutcome.ACCEPTED && deployment != null
+            ? Stream.of(new BegunWork.OfDeployment(moduleId(), deployment, !cancels.isEmpty()))
+            : Stream.empty();
+    return Stream.concat(own, related.stream().flatMap(each -> each.begun().stream())).toList();
+  }
+
+  /** A job's next run is left out, since it changes with the time alone. */
+  private String planDigest() {
+    return Digests.ofParts(
+        String.valueOf(module),
+        plan.stream().filter(step -> step.action() != PlanStep.Action.SCHEDULE).toList().toString(),
+        String.valueOf(rollbackTo),
+        differences.toString(),
+        cancels.toString(),
+        related.stream().map(ChangeResult::planDigest).toList().toString());
   }
 }

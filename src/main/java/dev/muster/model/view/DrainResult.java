@@ -5,6 +5,7 @@ import dev.muster.model.GenerateWithMethods;
 import dev.muster.model.ModuleId;
 import dev.muster.model.Problem;
 import dev.muster.model.result.AuditedChangeResult;
+import dev.muster.model.result.BegunWork;
 import dev.muster.model.result.ChangeOutcome;
 import java.util.List;
 import java.util.stream.Stream;
@@ -71,6 +72,11 @@ public record DrainResult(
         rows,
         problems,
         reasons(rows, State.STAYS));
+  }
+
+  @Override
+  public List<BegunWork> begun() {
+    return outcome == ChangeOutcome.ACCEPTED ? List.of(new BegunWork.OfDrain(node)) : List.of();
   }
 
   private static List<Problem> reasons(List<Row> rows, State state) {

@@ -3,8 +3,10 @@ package dev.muster.store.table;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.muster.model.access.AuditEntry;
+import dev.muster.support.Json;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The audit log. The {@code book} column splits it into one log per org and one for the mesh. */
@@ -41,6 +43,46 @@ public record AuditTable(Sql sql) {
     return org == null
         ? sql.unsealed(AuditEntry.class, select + last, limit).reversed()
         : sql.unsealed(AuditEntry.class, select + " WHERE book = ?" + last, org, limit).reversed();
+  }
+
+  /**
+   * The last entries before a sequence, newest first.
+   *
+   * @param org null for all logs
+   * @param withMesh whether an org's entries come with the mesh's
+   */
+  public List<AuditEntry> before(@Nullable String org, boolean withMesh, long sequence, int limit) {
+    String select = "SELECT sealed FROM audit WHERE sequence < ?";
+    String last = " ORDER BY sequence DESC LIMIT ?";
+    return org == null
+        ? sql.unsealed(AuditEntry.class, select + last, sequence, limit)
+        : sql.unsealed(
+            AuditEntry.class,
+            select + " AND book IN (?, ?)" + last,
+            sequence,
+            org,
+            withMesh ? MESH : org,
+            limit);
+  }
+
+  public Optional<AuditEntry> find(long sequence) {
+    return sql.firstUnsealed(
+        AuditEntry.class, "SELECT sealed FROM audit WHERE sequence = ?", sequence);
+  }
+
+  public List<AuditEntry.Awaited> awaited() {
+    return sql.parsed(AuditEntry.Awaited.class, "SELECT body FROM audit_awaited ORDER BY sequence");
+  }
+
+  public void await(AuditEntry.Awaited entry) {
+    sql.run(
+        "INSERT INTO audit_awaited (sequence, body) VALUES (?, ?) ON CONFLICT (sequence) DO UPDATE SET body = excluded.body",
+        entry.sequence(),
+        Json.text(entry));
+  }
+
+  public void stopAwaiting(long sequence) {
+    sql.run("DELETE FROM audit_awaited WHERE sequence = ?", sequence);
   }
 
   /** The first entries after a sequence, of an org or, for null, of all logs. */

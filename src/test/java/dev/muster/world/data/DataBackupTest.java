@@ -8,6 +8,7 @@ import dev.muster.model.data.NodeDataPlan;
 import dev.muster.model.data.Snapshot;
 import dev.muster.model.view.DeploymentView;
 import dev.muster.model.view.ModuleOperation;
+import dev.muster.world.Audited;
 import java.time.Duration;
 import java.util.List;
 import java.util.SortedMap;
@@ -16,6 +17,19 @@ import org.junit.jupiter.api.Test;
 
 class DataBackupTest extends DataScenario {
   private static final Duration MINUTE = Duration.ofMinutes(1);
+
+  @Test
+  void theAuditFollowsABackupToItsEnd() {
+    Audited audit = new Audited(world);
+    DataDocuments.TakeSnapshot request = new DataDocuments.TakeSnapshot(null);
+    audit.change("good", () -> data().runs().backUp(id("db"), request));
+    audit.await("good: done");
+
+    world.repositories.reachable = false;
+    audit.change("bad", () -> data().runs().backUp(id("db"), request));
+
+    audit.await("good: done", "bad: failed");
+  }
 
   @Test
   void theScheduleGoesOnWithoutTheControllerAndKeepsTheLastVerified() {

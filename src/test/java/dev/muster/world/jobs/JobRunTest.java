@@ -16,14 +16,39 @@ import dev.muster.model.view.AssignmentView;
 import dev.muster.model.view.ChangeResult;
 import dev.muster.model.view.ModuleOperation;
 import dev.muster.model.view.PlanStep;
+import dev.muster.world.Audited;
 import dev.muster.world.World;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class JobRunTest extends JobScenario {
+  @ParameterizedTest
+  @CsvSource({"0, done", "3, failed"})
+  void theAuditFollowsARunToItsEnd(int code, String outcome) {
+    install("app", module("every: 24h", "EXIT_AFTER: 1, EXIT_CODE: " + code), "a");
+    Audited audit = new Audited(world);
+
+    audit.change(
+        "run", () -> jobs().start(World.APP, "tick", new JobDocuments.RunJob(null, false)));
+
+    assertThat(audit.entries()).containsExactly("run: accepted");
+    audit.await("run: " + outcome);
+  }
+
+  @Test
+  void aModuleWhoseJobStillRunsIsNotStoppedByAScaleToZero() {
+    install("app", module("every: 24h", SUCCEEDS), "a");
+
+    world.run(new ModuleOperation.Scale(new TreeMap<>(Map.of("web", 0))));
+
+    assertThat(world.assignment().state()).isEqualTo(AssignmentView.State.HEALTHY);
+  }
+
   @Test
   void upRunsNothingAndEachDueTimeThenRunsOnceOnOneNode() {
     ChangeResult up =

@@ -13,6 +13,7 @@ import dev.muster.model.view.ChangeResult;
 import dev.muster.model.view.DrainResult;
 import dev.muster.model.view.ModuleOperation;
 import dev.muster.model.view.NodeView;
+import dev.muster.world.Audited;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -20,6 +21,19 @@ import org.junit.jupiter.api.Test;
 /** What {@code node drain} moves, and when. */
 class DrainTest extends PlacementScenario {
   private static final String PLAIN = web("V: 1");
+
+  @Test
+  void theAuditFollowsADrainToItsEnd() {
+    upAny("app", PLAIN, 1);
+    Audited audit = new Audited(world);
+
+    audit.change(
+        "drain", () -> world.controller().drains().drain("a", new MeshAdminRequest.Drain(false)));
+
+    assertThat(audit.entries()).containsExactly("drain: accepted");
+    audit.await("drain: done");
+    assertThat(runsOn("app")).containsExactly("b");
+  }
 
   @Test
   void aModuleMovesToANodeOfItsOwnPlatformWhileThereIsOne() {

@@ -116,6 +116,16 @@ final class AuditCommandText {
             : networks.isEmpty() ? "--no-networks" : flags("--allow-network", networks));
   }
 
+  /** A label's value is shown to every viewer, so it is no secret. */
+  static String of(String node, MeshAdminRequest.Label request) {
+    return Stream.of(
+            Stream.of("node label", node),
+            request.set().entrySet().stream().map(each -> each.getKey() + "=" + each.getValue()),
+            request.remove().stream().map(key -> key + "-"))
+        .flatMap(words -> words)
+        .collect(Collectors.joining(" "));
+  }
+
   static String words(String... words) {
     return Stream.of(words).filter(word -> !word.isEmpty()).collect(Collectors.joining(" "));
   }

@@ -77,12 +77,7 @@ record NodeRoutes(MeshAdminServices access, ControllerServices controller) {
         .change(
             MeshAdminRequest.Label.class,
             AccessChangeResult.class,
-            (c, r) ->
-                AuditCommandText.words(
-                    "node label",
-                    JsonHttp.name(c),
-                    String.join(" ", r.set().keySet()),
-                    String.join(" ", r.remove())),
+            (c, r) -> AuditCommandText.of(JsonHttp.name(c), r),
             (c, r) -> access.nodes().label(JsonHttp.name(c), r));
     routes
         .route(MESH_ADMIN, node + "/remove", "Removes a node")

@@ -12,6 +12,7 @@ import dev.muster.api.server.http.PageRequest;
 import dev.muster.controller.access.MeshAdminServices;
 import dev.muster.controller.access.callers.ApiTokens;
 import dev.muster.controller.access.orgs.OrgAdmin;
+import dev.muster.model.SearchWords;
 import dev.muster.model.Words;
 import dev.muster.model.access.AccessChangeResult;
 import dev.muster.model.access.AuditEntry;
@@ -77,6 +78,8 @@ record OrgTokenAuditRoutes(MeshAdminServices access) {
             scope + "/audit",
             "Lists the last entries of the audit or, in pages, all that are kept")
         .number("last", "How many of the last entries; 200 by default.")
+        .query("search", "Only the last that have all of these words. It takes no pages.")
+        .query("with", "In a search of the whole audit: only the mesh's entries, with this org's.")
         .list(
             AuditEntry.Listing.class,
             AuditEntry.class,
@@ -106,14 +109,21 @@ record OrgTokenAuditRoutes(MeshAdminServices access) {
   }
 
   private AuditEntry.Listing audit(Context context, @Nullable String org) {
+    long count =
+        requireNonNullElse(JsonHttp.number(context.queryParam("last")), DEFAULT_AUDIT_ENTRIES);
+    String search = context.queryParam("search");
+    if (search != null) {
+      return access
+          .audit()
+          .search(
+              org == null ? context.queryParam("with") : org,
+              org == null,
+              SearchWords.of(search),
+              count);
+    }
     PageRequest page = PageRequest.of(context);
     return page == null
-        ? access
-            .audit()
-            .last(
-                org,
-                requireNonNullElse(
-                    JsonHttp.number(context.queryParam("last")), DEFAULT_AUDIT_ENTRIES))
+        ? access.audit().last(org, count)
         : access.audit().after(org, page.afterNumber(), page.limit() + 1);
   }
 }

@@ -1,12 +1,14 @@
 package dev.muster.controller.access.members;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.ORG_LOSES_NODE;
 
 import dev.muster.controller.access.callers.ControllerAddresses;
 import dev.muster.controller.core.BetweenPassesRunner;
 import dev.muster.controller.core.ConditionUpdater;
 import dev.muster.controller.nodes.NodeRegistry;
 import dev.muster.controller.state.WiringUpdater;
+import dev.muster.model.MapComparisons;
 import dev.muster.model.ModuleId;
 import dev.muster.model.Problem;
 import dev.muster.model.ProblemException;
@@ -28,6 +30,7 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -65,12 +68,48 @@ public final class NodeAdmin {
       if (labels.equals(node.labels())) {
         return AccessChangeResult.of(ChangeOutcome.UNCHANGED, name);
       }
+      Node next = node.withLabels(labels);
+      List<Problem> warnings = orgsCutOff(node, next);
       if (!request.dryRun()) {
-        registry.enrol(node.withLabels(labels));
+        registry.enrol(next, tx -> tx.events().add(labelled(node, next)));
       }
       return AccessChangeResult.of(
-          request.dryRun() ? ChangeOutcome.PLANNED : ChangeOutcome.DONE, name);
+              request.dryRun() ? ChangeOutcome.PLANNED : ChangeOutcome.DONE, name)
+          .withWarnings(warnings);
     });
+  }
+
+  private Event labelled(Node before, Node after) {
+    String changes =
+        MapComparisons.differingKeys(before.labels(), after.labels()).stream()
+            .map(key ->
+                after.labels().containsKey(key)
+                    ? "got the label " + key + "=" + after.labels().get(key)
+                    : "lost the label " + key + "=" + before.labels().get(key))
+            .collect(Collectors.joining(", and "));
+    return Event.aboutNode(
+        after.name(), "node.labelled", "node " + after.name() + " " + changes, clock.instant());
+  }
+
+  private List<Problem> orgsCutOff(Node before, Node after) {
+    return store.read(tx ->
+        tx.orgs().all().stream()
+            .filter(org -> org.mayUse(before) && !org.mayUse(after))
+            .map(org -> cutOff(tx, org.name(), after.name()))
+            .toList());
+  }
+
+  private static Problem cutOff(Tx tx, String org, String node) {
+    List<String> there =
+        tx.modules().installations(org).stream()
+            .filter(each -> each.inputs().placement().includes(node))
+            .map(each -> each.module().name())
+            .toList();
+    String message = "without that label, the org " + org + " may not use " + node;
+    return there.isEmpty()
+        ? Problem.of(ORG_LOSES_NODE, message)
+        : Problem.of(ORG_LOSES_NODE, message + ", where it runs " + Words.some(there))
+            .withHint("What runs there keeps running, and can only be stopped or taken down.");
   }
 
   /** Returns once the node is disconnected. */
