@@ -46,10 +46,24 @@ public final class Browser implements AutoCloseable {
   private final ChromeDriver driver;
 
   public Browser() {
+    this(onPath("chromium"), List.of());
+  }
+
+  /** One whose loopback address is that of a test host. {@code folder} gets its launcher. */
+  public static Browser on(TestHost host, Path folder) {
+    Path launcher = folder.resolve("chromium");
+    Commands.writeProgram(
+        launcher, "#!/bin/sh\nexec " + String.join(" ", host.prefix()) + " chromium \"$@\"\n");
+    // The driver stays outside, where it could reach no port of the browser.
+    return new Browser(launcher.toFile(), List.of("--remote-debugging-pipe"));
+  }
+
+  private Browser(File program, List<String> flags) {
     SELENIUM.setLevel(Level.SEVERE);
     ChromeOptions options =
         new ChromeOptions()
-            .setBinary(onPath("chromium"))
+            .setBinary(program)
+            .addArguments(flags)
             .addArguments(
                 "--headless",
                 "--disable-gpu",

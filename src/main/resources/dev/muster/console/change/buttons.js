@@ -3,10 +3,10 @@ import { app, may, mayChange, redraw } from "../core/app.js";
 import { h } from "../core/html.js";
 import { moduleHref } from "../core/links.js";
 import * as changes from "./changes.js";
+import { isConsent } from "./consent.js";
 
 const ON_MODULE = new Map([
   ["resume", changes.resume],
-  ["rollback", changes.rollback],
   ["converge", changes.converge],
   ["restart", changes.restart],
   ["start", changes.start],
@@ -44,25 +44,37 @@ export function changeButton(text, change, { style = "", role = "operator", labe
 
 /** The button or link that does what a fix says, where the console can do exactly that. */
 export function remedy(fix) {
-  const [program, verb, ...rest] = fix.replace(` --org ${app.org}`, "").split(" ");
+  const [plain, ...options] = fix.replace(` --org ${app.org}`, "").split(/ (?=--)/);
+  const [program, verb, ...rest] = plain.split(" ");
   if (program !== "muster" || !rest.every((word) => /^\w[\w./-]*$/.test(word))) {
     return null;
   }
-  if (TABS.has(verb) && rest.length > 0) {
+  if (TABS.has(verb) && rest.length > 0 && options.length === 0) {
     const query = rest[1] && verb === "logs" ? { service: rest[1] } : null;
     return h("a.button", { href: moduleHref(rest[0], TABS.get(verb), query) }, `Open ${verb}`);
   }
-  const change = changeOf(verb, rest);
-  return change && changeButton(change.verb, change, { label: `${change.verb}: ${fix}` });
+  const option = (name) => options.find((each) => each.startsWith(`${name} `))?.split(" ")[1];
+  const bare = changeOf(verb, rest, option);
+  const flags = options.filter(isConsent);
+  // An option that the change has not taken up would make the button do something else.
+  return (
+    bare &&
+    options.every((each) => isConsent(each) || ` ${bare.words.join(" ")} `.includes(` ${each} `)) &&
+    changeButton(bare.verb, { ...bare, flags }, { label: `${bare.verb}: ${fix}` })
+  );
 }
 
-function changeOf(verb, rest) {
+function changeOf(verb, rest, option) {
   const [first, second, third, fourth] = rest;
   switch (`${verb}/${rest.length}`) {
     case "pin/4":
-      return changes.pin(first, second, { node: third, module: fourth });
+      return changes.pin(first, second, { node: third, module: fourth }, option("--for"));
     case "unpin/2":
-      return changes.unpin(first, second);
+      return changes.unpin(first, second, option("--for"));
+    case "rollback/1":
+      return changes.rollback(first, Number(option("--to")) || undefined);
+    case "unset/2":
+      return changes.unset(first, second, option("--node"));
     case "seat/4":
       return first === "give" && changes.giveSeat(second, { node: third, module: fourth });
     case "seat/2":

@@ -41,7 +41,7 @@ export const stop = (module, services = []) =>
     ["stop", module, ...services],
     { type: "stop", services },
     {
-      title: `Stop ${module}`,
+      title: `Stop ${[module, ...services].join(" ")}`,
       verb: "Stop",
       summary: "It stays stopped until you start it. Its data is kept.",
       danger: true,
@@ -54,13 +54,16 @@ export const start = (module, services = []) =>
     ["start", module, ...services],
     { type: "start", services, dependenciesOnly: false },
     {
-      title: `Start ${module}`,
+      title: `Start ${[module, ...services].join(" ")}`,
       verb: "Start",
-      summary: "Its stopped services start, with all that they depend on.",
+      summary:
+        services.length > 0
+          ? "It starts, with all that it depends on."
+          : "Its stopped services start, with all that they depend on.",
     },
   );
 
-export const scale = (module, service, replicas) =>
+export const scale = (module, service, replicas, spread = false) =>
   operation(
     module,
     ["scale", module, `${service}=${replicas}`],
@@ -68,7 +71,7 @@ export const scale = (module, service, replicas) =>
     {
       title: `Scale ${module}`,
       verb: "Scale",
-      summary: `${service} runs ${count(replicas, "replica")} on each node.`,
+      summary: `${service} runs ${count(replicas, "replica")} ${spread ? "in the whole fleet" : "on each node"}.`,
     },
   );
 
@@ -80,7 +83,7 @@ export const rollback = (module, to) =>
     {
       title: `Roll back ${module}`,
       verb: "Roll back",
-      summary: `It goes back to ${to ? `the version of deployment ${to}` : "the last other version that passed"}. Placement, counts and secrets stay as they are.`,
+      summary: `It goes back to ${to ? `the version of deployment ${to}` : "the last other version that passed"}. Placement, counts, settings and secrets stay as they are.`,
     },
   );
 

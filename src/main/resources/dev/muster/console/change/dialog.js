@@ -1,32 +1,36 @@
 // Takes a change through its form, its plan and its confirmation.
 import { Component } from "../preact.js";
 import { post } from "../core/api.js";
-import { redraw, toast } from "../core/app.js";
+import { redraw } from "../core/app.js";
 import { h } from "../core/html.js";
 import { follow } from "../core/live.js";
 import { moduleHref } from "../core/links.js";
 import { command, commandOf } from "../ui/parts.js";
 import { problems } from "../ui/problems.js";
+import { consentOf, isConsent } from "./consent.js";
 import { plan } from "./plan.js";
-
-const CONSENTS = {
-  "--leave-data": "leaveData",
-  "--keep-bindings": "keepBindings",
-};
-const ALLOW = "--allow ";
-const SUCCESSES = ["done", "unchanged", "planned", "accepted"];
+import { followToVerdict, SUCCESSES } from "./verdict.js";
 
 const SERVER_ERROR = 500;
 
 const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 export class ChangeDialog extends Component {
-  state = { change: null, flags: [], planned: null, refusal: null, failed: false, busy: false };
+  state = {
+    change: null,
+    flags: [],
+    planned: null,
+    /** Whether the plan replaces one that the controller refused to confirm. */
+    replanned: false,
+    refusal: null,
+    failed: false,
+    busy: false,
+  };
 
   componentDidMount() {
     this.base.showModal();
     if (!this.props.change.fields) {
-      this.rehearse(this.props.change, []);
+      this.rehearse(this.props.change, this.props.change.flags ?? []);
     }
   }
 
@@ -37,10 +41,8 @@ export class ChangeDialog extends Component {
   async send(change, flags, key) {
     const consent = {
       dryRun: !key,
-      ...Object.fromEntries(
-        Object.entries(CONSENTS).map(([flag, field]) => [field, flags.includes(flag)]),
-      ),
-      allow: flags.filter((flag) => flag.startsWith(ALLOW)).map((flag) => flag.slice(ALLOW.length)),
+      planId: key ? this.state.planned.planId : undefined,
+      ...consentOf(flags),
       command: [commandOf(...change.words), ...flags].join(" "),
     };
     this.setState({ change, flags, refusal: null, busy: true });
@@ -55,6 +57,10 @@ export class ChangeDialog extends Component {
         failed: key && result.outcome !== "refused",
       });
     } catch (failure) {
+      if (failure.problems?.[0]?.code === "plan-changed") {
+        await this.rehearse(change, flags, true);
+        return;
+      }
       // If the response was lost, confirming again sends the same key, so nothing is repeated.
       this.setState({
         refusal: failure.problems,
@@ -66,11 +72,21 @@ export class ChangeDialog extends Component {
     }
   }
 
-  async rehearse(change, flags) {
+  async rehearse(change, flags, replanned = false) {
     this.key = newKey();
-    this.setState({ planned: null });
+    this.setState({ planned: null, replanned });
     const planned = await this.send(change, flags, null);
-    this.setState({ planned }, () => this.base?.querySelector("h2").focus());
+    this.setState({ planned }, () => this.focus());
+  }
+
+  focus() {
+    this.base?.querySelector(this.editing ? "[autofocus]" : "h2").focus();
+  }
+
+  /** A form stays until it has a plan, and comes back with a refusal. */
+  get editing() {
+    const { change, planned, refusal, failed } = this.state;
+    return Boolean(this.props.change.fields && (!change || (refusal && !planned && !failed)));
   }
 
   async confirm() {
@@ -80,7 +96,7 @@ export class ChangeDialog extends Component {
       return;
     }
     this.base?.close();
-    toast(outcomeText(result));
+    followToVerdict(change, result);
     if (result.deployment && location.hash !== moduleHref(result.module)) {
       location.assign(moduleHref(result.module));
     } else {
@@ -95,7 +111,7 @@ export class ChangeDialog extends Component {
       : [""];
     const again = () => this.rehearse(this.state.change, [...this.state.flags, ...more]);
     return (
-      more.every((flag) => Object.hasOwn(CONSENTS, flag) || /^--allow [a-z-]+$/.test(flag)) &&
+      more.every(isConsent) &&
       h(
         "button",
         { type: "button", onClick: again, "aria-label": `Plan with ${more.join(" ")}` },
@@ -106,15 +122,18 @@ export class ChangeDialog extends Component {
 
   submit(event) {
     event.preventDefault();
-    if (this.state.change) {
-      this.confirm();
-    } else {
+    if (this.editing) {
       this.rehearse(this.props.change.make(Object.fromEntries(new FormData(event.target))), []);
+    } else if (this.state.planned) {
+      this.confirm();
     }
   }
 
   render({ change: asked }, { change, planned, refusal, busy }) {
-    const possible = change ? planned && planned.outcome !== "unchanged" : asked.fields;
+    const { editing } = this;
+    const possible = editing || (planned && planned.outcome !== "unchanged");
+    const back = () =>
+      this.setState({ change: null, planned: null, refusal: null }, () => this.focus());
     return h(
       "dialog",
       { "aria-labelledby": "change-title", onClose: () => redraw({ change: null }) },
@@ -122,15 +141,19 @@ export class ChangeDialog extends Component {
         "form",
         { onSubmit: (event) => this.submit(event), "aria-busy": busy },
         h("h2", { id: "change-title", tabIndex: -1, autofocus: !asked.fields }, asked.title),
-        change ? this.review(change, planned, refusal) : asked.fields?.map(field),
+        asked.fields && h("div.fields", { hidden: !editing }, asked.fields.map(field)),
+        change && this.review(change, planned, refusal),
         h(
           "div.dialog-actions",
           h("button", { type: "button", onClick: () => this.base.close() }, "Close"),
+          asked.fields &&
+            !editing &&
+            h("button", { type: "button", onClick: back, disabled: busy }, "Back"),
           possible &&
             h(
-              `button.${change?.danger ? "danger" : "primary"}`,
+              `button.${!editing && change.danger ? "danger" : "primary"}`,
               { type: "submit", disabled: busy },
-              change?.verb ?? "Show the plan",
+              editing ? "Show the plan" : change.verb,
             ),
         ),
       ),
@@ -152,6 +175,7 @@ export class ChangeDialog extends Component {
       h(
         "div.review",
         { "aria-live": "polite" },
+        this.state.replanned && planChanged(),
         planned ? plan(planned) : !refusal && h("p.card.nothing", "Planning…"),
         refusal && problems(refusal, "bad", (fix) => this.insist(fix)),
       ),
@@ -161,25 +185,32 @@ export class ChangeDialog extends Component {
   }
 }
 
-function field({ label, options, value, ...attributes }) {
+function planChanged() {
+  return h(
+    "p.banner.wary",
+    h(
+      "span",
+      h("strong", "Nothing was changed. "),
+      "Something else has changed since the plan was shown, so this is what would happen now.",
+    ),
+  );
+}
+
+/** A field with `lines` keeps line breaks, which an `input` would drop. */
+function field({ label, options, lines, value, ...given }, place) {
+  const attributes = { ...given, autofocus: place === 0 };
   const control = options
     ? h(
         "select",
         attributes,
         options.map(([each, text]) => h("option", { value: each, selected: each === value }, text)),
       )
-    : h("input", { autocomplete: "off", spellcheck: false, defaultValue: value, ...attributes });
+    : h(lines ? "textarea" : "input", {
+        autocomplete: "off",
+        spellcheck: false,
+        rows: lines,
+        defaultValue: value,
+        ...attributes,
+      });
   return h("label.field", label, control);
-}
-
-function outcomeText({ outcome, deployment, module, related = [] }) {
-  if (deployment) {
-    return `Deployment ${deployment} of ${module} has begun.`;
-  }
-  if (related.length > 0) {
-    return `Done. It is being deployed to ${related.map((each) => each.module).join(", ")}.`;
-  }
-  return (
-    { accepted: "It has begun.", unchanged: "There was nothing to change." }[outcome] ?? "Done."
-  );
 }

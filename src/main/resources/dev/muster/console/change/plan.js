@@ -8,23 +8,51 @@ import { badge } from "../ui/states.js";
 const UPTAKE = {
   roll: "rolls to a new revision",
   restart: "restarts, batch by batch",
-  none: "gets the new file, and is stale until it next starts",
+  none: "gets the new file, and keeps what it has read until it next starts",
+};
+
+const CANCELS = {
+  dropped: ["cancelled", "is dropped, and has touched no replica"],
+  undone: [
+    "rolling-back",
+    "stops, and the replicas that it has updated go back to the version before. Where that is not safe for the data, the module is paused",
+  ],
+  halted: ["halting", "is rolling back. That stops where it is, and the module waits for you"],
 };
 
 export function plan(result) {
   const results = [result, ...(result.related ?? [])];
-  const steps = [...results.flatMap(moduleSteps), ...(result.secrets ?? []).flatMap(secretSteps)];
+  const steps = [
+    ...(result.cancels ?? []).map(cancelStep),
+    ...results.flatMap(moduleSteps),
+    ...(result.secrets ?? []).flatMap(secretSteps),
+  ];
+  const warnings = results.flatMap((each) => each.warnings ?? []);
   return [
+    result.rollbackTo && h("p", h("strong", target(result.rollbackTo))),
     result.outcome === "unchanged"
       ? h("p.card.nothing", "This would change nothing.")
       : steps.length > 0
         ? h("ul.card.steps", steps)
-        : h("p.card.nothing", "No replica is touched."),
-    problems(
-      results.flatMap((each) => each.warnings ?? []),
-      "wary",
-    ),
+        : warnings.length === 0 && h("p.card.nothing", "No replica is touched."),
+    problems(warnings, "wary"),
   ];
+}
+
+/** A secret's target is a version's number, and a module's a version with its deployment. */
+function target(to) {
+  return typeof to === "number"
+    ? `It goes back to the value of version ${to}.`
+    : `It goes back to version ${to.version}${to.deployment ? `, as in deployment ${to.deployment}` : ""}.`;
+}
+
+function cancelStep({ deployment, cause, effect }) {
+  const [look, text] = CANCELS[effect];
+  return h(
+    "li",
+    badge(look, "cancel"),
+    h("span", h("strong", `Deployment ${deployment} (${cause})`), " ", faint(text)),
+  );
 }
 
 function step(action, subject, ...details) {

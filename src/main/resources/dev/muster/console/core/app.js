@@ -17,11 +17,15 @@ export const app = {
   /** What the user has typed or opened on this page. */
   ui: {},
   change: null,
+  /** The changes made here that have no verdict yet, or have failed. */
+  followed: [],
   toast: null,
 };
 
 const ROLES = ["viewer", "operator", "org-admin", "mesh-admin"];
 const TOAST_MILLIS = 6000;
+/** The parts of `ui` that the address holds, so that a reload or a link keeps them. */
+const IN_ADDRESS = ["filter", "level", "service", "node", "deployment", "base"];
 
 let draw = () => {};
 let toastTimer;
@@ -35,8 +39,34 @@ export function redraw(changes = {}) {
   draw();
 }
 
+export function uiOf(query) {
+  return {
+    filter: "",
+    ...Object.fromEntries([...query].filter(([key]) => IN_ADDRESS.includes(key))),
+  };
+}
+
 export function setUi(changes) {
-  redraw({ ui: { ...app.ui, ...changes } });
+  const ui = { ...app.ui, ...changes };
+  if (IN_ADDRESS.some((key) => key in changes)) {
+    const [path, search] = location.hash.split("?");
+    const query = new URLSearchParams(search);
+    for (const key of IN_ADDRESS.filter((each) => each in changes)) {
+      if (ui[key]) {
+        query.set(key, ui[key]);
+      } else {
+        query.delete(key);
+      }
+    }
+    history.replaceState(null, "", `${path || "#/"}${query.size > 0 ? `?${query}` : ""}`);
+  }
+  redraw({ ui });
+}
+
+/** Leaves an address that this session has no page for. */
+export function goHome(me, why) {
+  toast(why);
+  location.replace(`#/${me.org ?? "default"}`);
 }
 
 export function toast(text) {
@@ -47,7 +77,11 @@ export function toast(text) {
 
 export function fail(failure) {
   const problems = failure.problems ?? [{ message: failure.message }];
-  redraw(failure.status === 401 ? { signedOut: problems, me: null, org: null } : { problems });
+  redraw(
+    failure.status === 401
+      ? { signedOut: problems, me: null, org: null, followed: [] }
+      : { problems },
+  );
 }
 
 /** Only decides what is offered. The controller decides what is allowed. */

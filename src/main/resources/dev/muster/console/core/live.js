@@ -1,13 +1,15 @@
 // Keeps the page current: read it, wait until the controller's cursor moves, read it again.
 import { get, orgPath } from "./api.js";
-import { app, fail, redraw } from "./app.js";
+import { app, fail, goHome, redraw, setUi } from "./app.js";
 
 const LEAST_PAUSE_MILLIS = 400;
 const RETRY_MILLIS = 2000;
+export const TYPING_MILLIS = 250;
 /** A page that is slow to read is read less often, so that watching costs the controller little. */
 const PAUSE_PER_READ = 4;
 
 let following;
+let typing;
 
 /** Call it before the session changes, so that a late 401 for the old one is ignored. */
 export function stopFollowing() {
@@ -52,12 +54,21 @@ export async function follow(ahead) {
       seen = undefined;
       if (failure.passes) {
         redraw({ online: false });
+      } else if (failure.problems?.[0]?.code === "no-such-org" && app.org !== "default") {
+        goHome(app.me, `There is no org ${app.org}.`);
       } else {
         fail(failure);
       }
       await pause(RETRY_MILLIS);
     }
   }
+}
+
+/** For what the controller searches: reads the page again once the typing pauses. */
+export function search(changes) {
+  setUi(changes);
+  clearTimeout(typing);
+  typing = setTimeout(follow, TYPING_MILLIS);
 }
 
 async function read(coming, signal) {

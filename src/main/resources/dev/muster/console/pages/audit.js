@@ -1,12 +1,13 @@
 // Who did what, newest first.
 import { get, orgPath } from "../core/api.js";
-import { may } from "../core/app.js";
+import { app, may } from "../core/app.js";
 import { words } from "../core/format.js";
+import { search } from "../core/live.js";
 import {
+  cutOff,
   empty,
   faint,
   filterBox,
-  matches,
   mono,
   noMatch,
   paged,
@@ -16,21 +17,27 @@ import {
 import { badge } from "../ui/states.js";
 
 export const title = () => "Audit";
-export const heading = () => filterBox("Filter entries");
-export const load = (_, signal) => get(may("mesh-admin") ? "/v1/audit" : orgPath("/audit"), signal);
+export const heading = () => filterBox("Filter entries", search);
 
-export function view({ entries }) {
-  if (entries.length === 0) {
+/** A mesh admin sees the mesh's own entries beside those of the chosen org. */
+export async function load(_, signal) {
+  const { filter } = app.ui;
+  const query = new URLSearchParams({ search: filter });
+  const path = may("mesh-admin")
+    ? `/v1/audit?${query}&with=${encodeURIComponent(app.org)}`
+    : orgPath(`/audit?${query}`);
+  return { ...(await get(path, signal)), searched: filter };
+}
+
+export function view({ entries, searched }) {
+  if (entries.length === 0 && !searched) {
     return empty(
       "audit",
       "Nobody has changed anything",
       "Every change is recorded here with who made it, and so is every read of a secret.",
     );
   }
-  const [rows, more] = paged(
-    "rows",
-    entries.toReversed().filter((each) => matches(each.who, each.org, each.action, each.outcome)),
-  );
+  const [rows, more] = paged("rows", entries.toReversed());
   const columns = [
     { name: "Action", class: "lead", cell: (each) => mono(each.action) },
     { name: "Who", cell: (each) => [each.who, faint(` ${words(each.role)}`)] },
@@ -46,6 +53,6 @@ export function view({ entries }) {
   ];
   return [
     rows.length > 0 ? table("Audit", columns, rows, (each) => each.sequence) : noMatch(),
-    more,
+    more || cutOff(entries),
   ];
 }

@@ -1,11 +1,12 @@
 // What has happened, newest first.
 import { get, orgPath } from "../core/api.js";
-import { app, setUi } from "../core/app.js";
+import { app } from "../core/app.js";
 import { h } from "../core/html.js";
+import { search } from "../core/live.js";
 import {
+  cutOff,
   empty,
   filterBox,
-  matches,
   moduleLink,
   mono,
   nodeLink,
@@ -20,7 +21,7 @@ import { badge } from "../ui/states.js";
 
 const LEVELS = [
   ["", "Every level"],
-  ["warning error", "Warnings and errors"],
+  ["warning", "Warnings and errors"],
   ["error", "Errors"],
 ];
 
@@ -28,27 +29,25 @@ export const title = () => "Events";
 export const heading = () =>
   h(
     "div.actions",
-    picker("Level", app.ui.levels ?? "", LEVELS, (levels) => setUi({ levels })),
-    filterBox("Filter events"),
+    picker("Level", app.ui.level ?? "", LEVELS, (level) => search({ level })),
+    filterBox("Filter events", search),
   );
-export const load = (_, signal) => get(orgPath("/events"), signal);
 
-export function view({ events }) {
-  if (events.length === 0) {
+export async function load(_, signal) {
+  const { filter, level } = app.ui;
+  const query = new URLSearchParams({ search: filter, ...(level && { level }) });
+  return { ...(await get(orgPath(`/events?${query}`), signal)), searched: filter || level };
+}
+
+export function view({ events, searched }) {
+  if (events.length === 0 && !searched) {
     return empty(
       "events",
       "Nothing has happened yet",
       "Deployments, conditions and changes of wiring appear here as they happen. `muster notify` sends them to you.",
     );
   }
-  const found = events
-    .toReversed()
-    .filter(
-      (each) =>
-        (!app.ui.levels || app.ui.levels.includes(each.level)) &&
-        matches(each.kind, each.module, each.node, each.message),
-    );
-  const [rows, more] = paged("rows", found);
+  const [rows, more] = paged("rows", events.toReversed());
   const columns = [
     {
       name: "Event",
@@ -68,6 +67,6 @@ export function view({ events }) {
   ];
   return [
     rows.length > 0 ? table("Events", columns, rows, (each) => each.sequence) : noMatch(),
-    more,
+    more || cutOff(events),
   ];
 }

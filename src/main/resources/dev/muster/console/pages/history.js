@@ -1,6 +1,6 @@
 // A module's deployments, and the difference between any two.
 import { get, modulePath } from "../core/api.js";
-import { app, setUi } from "../core/app.js";
+import { app, moduleNamed, setUi } from "../core/app.js";
 import { h } from "../core/html.js";
 import { follow } from "../core/live.js";
 import { changeButton } from "../change/buttons.js";
@@ -11,13 +11,13 @@ import { problems } from "../ui/problems.js";
 import { badge } from "../ui/states.js";
 import { causes } from "./deployment.js";
 
-export async function load({ module, query }, signal) {
+export async function load({ module }, signal) {
   const { deployments } = await get(modulePath(module, "/deployments"), signal);
-  const wanted = app.ui.chosen ?? Number(query.get("deployment"));
+  const wanted = Number(app.ui.deployment);
   const chosen = deployments.find((each) => each.number === wanted) ?? deployments[0];
   const path = modulePath(
     module,
-    `/deployments/${chosen.number}/detail${app.ui.base ? `?base=${app.ui.base}` : ""}`,
+    `/deployments/${chosen.number}/detail${app.ui.base ? `?base=${Number(app.ui.base)}` : ""}`,
   );
   // The list is still of use where two versions cannot be compared.
   const detail = await get(path, signal).catch((failure) => ({ problems: failure.problems }));
@@ -39,11 +39,16 @@ export function view({ deployments, chosen, detail }, { module }) {
         {
           type: "button",
           "aria-current": each === chosen,
-          onClick: () => choose({ chosen: each.number, base: "" }),
+          onClick: () => choose({ deployment: each.number, base: "" }),
         },
         h("span", h("strong", `${each.number}. `), each.cause),
         badge(each.state),
-        h("span.note", each.version > 0 && `version ${each.version} · `, since(each.createdAt)),
+        h(
+          "span.note",
+          each.version > 0 && `version ${each.version} · `,
+          each.probation && "on probation · ",
+          since(each.createdAt),
+        ),
       ),
     );
   return h(
@@ -59,7 +64,6 @@ function comparison(module, deployments, chosen, detail) {
     ["", "Against what ran before"],
     ...others.map((each) => [String(each.number), `Against deployment ${each.number}`]),
   ];
-  const inForce = deployments.find((each) => each.state === "done");
   return h(
     "section",
     h(
@@ -69,10 +73,10 @@ function comparison(module, deployments, chosen, detail) {
         "div.actions",
         others.length > 0 &&
           picker("Compare", app.ui.base ?? "", bases, (base) =>
-            choose({ chosen: chosen.number, base }),
+            choose({ deployment: chosen.number, base }),
           ),
-        chosen.state === "done" &&
-          chosen.version !== inForce.version &&
+        chosen.proven &&
+          chosen.version !== moduleNamed(module)?.version &&
           changeButton("Roll back to this", changes.rollback(module, chosen.number)),
       ),
     ),

@@ -4,7 +4,8 @@ import { modulePath, socket } from "../core/api.js";
 import { app, setUi } from "../core/app.js";
 import { clock, unique } from "../core/format.js";
 import { h } from "../core/html.js";
-import { command, commandOf, empty, filterBox, matches, picker } from "../ui/parts.js";
+import { TYPING_MILLIS } from "../core/live.js";
+import { command, commandOf, empty, filterBox, picker } from "../ui/parts.js";
 import { problems, uncoloured } from "../ui/problems.js";
 import { statusOf } from "./running.js";
 
@@ -17,6 +18,10 @@ const DRAW_MILLIS = 150;
 const RETRY_MILLIS = 3000;
 /** More nodes than this are followed one at a time. */
 const FEW_NODES = 12;
+const CUT_OFF = [{ message: "the log stream was cut off", hint: "Trying again." }];
+
+const identity = ({ node, service, slot, line }) =>
+  `${node} ${service} ${slot} ${line.time} ${line.text}`;
 
 export async function load({ module }, signal) {
   const { assignments } = await statusOf(module, signal);
@@ -28,7 +33,7 @@ export async function load({ module }, signal) {
   };
 }
 
-export function view({ nodes, services }, { module, query }) {
+export function view({ nodes, services }, { module }) {
   if (services.length === 0 && !app.ui.begun) {
     return empty(
       "events",
@@ -38,23 +43,26 @@ export function view({ nodes, services }, { module, query }) {
   }
   // The last lines stay, also when the last replica has gone.
   app.ui.begun = true;
-  const service = app.ui.service ?? query.get("service") ?? "";
+  const service = app.ui.service ?? "";
   const node = app.ui.node ?? (nodes.length > FEW_NODES ? nodes[0] : "");
+  const search = app.ui.filter.trim();
+  // Other lines are asked for, so a pause would leave nothing to look at.
+  const choose = (changes) => setUi({ ...changes, held: false });
   const pairs = (names) => names.map((name) => [name, name]);
   return h(
     "section",
     h(
       "div.toolbar",
       picker("Service", service, [["", "All services"], ...pairs(services)], (chosen) =>
-        setUi({ service: chosen }),
+        choose({ service: chosen }),
       ),
       picker(
         "Node",
         node,
         [...(nodes.length > FEW_NODES ? [] : [["", "All nodes"]]), ...pairs(nodes)],
-        (chosen) => setUi({ node: chosen }),
+        (chosen) => choose({ node: chosen }),
       ),
-      filterBox("Filter lines"),
+      filterBox("Filter lines", choose),
       h(
         "button",
         { type: "button", onClick: () => setUi({ held: !app.ui.held }) },
@@ -62,7 +70,8 @@ export function view({ nodes, services }, { module, query }) {
       ),
     ),
     h(Lines, {
-      key: `${service} ${node}`,
+      key: `${service} ${node} ${search}`,
+      search,
       module,
       service,
       node,
@@ -82,57 +91,89 @@ export function view({ nodes, services }, { module, query }) {
 }
 
 class Lines extends Component {
-  state = { lines: [], trouble: [] };
+  state = { lines: [], trouble: [], searched: false };
   box = createRef();
   received = [];
   numbered = 0;
 
   componentDidMount() {
-    this.connect();
+    this.retry = setTimeout(() => this.connect(), this.props.search ? TYPING_MILLIS : 0);
     this.drawing = setInterval(() => this.draw(), DRAW_MILLIS);
   }
 
   componentWillUnmount() {
     clearInterval(this.drawing);
     clearTimeout(this.retry);
-    this.socket.onclose = null;
-    this.socket.close();
+    if (this.socket) {
+      this.socket.onclose = null;
+      this.socket.close();
+    }
   }
 
-  connect() {
-    const { module, service, node } = this.props;
-    const request = {
-      services: service ? [service] : [],
-      node: node || undefined,
-      query: { tail: TAIL, follow: true },
-    };
+  /**
+   * A search first reads all that the nodes have, since a stream that follows begins with only the
+   * last lines. That stream then repeats some of what was found.
+   */
+  async connect() {
+    const found = new Map();
     let fresh = true;
-    let trouble = [{ message: "the log stream was cut off", hint: "Trying again." }];
-    this.socket = socket(modulePath(module, "/logs"));
-    this.socket.onopen = () =>
-      this.socket.send(
-        new Uint8Array([LANES.request, ...new TextEncoder().encode(JSON.stringify(request))]),
-      );
-    this.socket.onmessage = ({ data }) => {
-      const lane = new Uint8Array(data)[0];
-      const body = JSON.parse(new TextDecoder().decode(data.slice(1)));
-      if (lane !== LANES.out) {
-        trouble = lane === LANES.problems ? body : trouble;
-        this.socket.close();
-        return;
-      }
+    const take = (body) => {
       if (fresh) {
-        // A new stream begins with the tail again.
         fresh = false;
         this.received = [];
         this.setState({ trouble: [] });
       }
       this.take(body);
     };
-    this.socket.onclose = () => {
-      this.setState({ trouble });
-      this.retry = setTimeout(() => this.connect(), RETRY_MILLIS);
+    let trouble = null;
+    if (this.props.search) {
+      trouble = await this.read(false, (body) => {
+        found.set(identity(body), (found.get(identity(body)) ?? 0) + 1);
+        take(body);
+      });
+      this.draw();
+      this.setState({ searched: !trouble, trouble: [] });
+    }
+    trouble ??= await this.read(true, (body) => {
+      const repeats = found.get(identity(body));
+      if (repeats) {
+        found.set(identity(body), repeats - 1);
+      } else {
+        take(body);
+      }
+    });
+    this.setState({ trouble: trouble ?? CUT_OFF });
+    this.retry = setTimeout(() => this.connect(), RETRY_MILLIS);
+  }
+
+  /** Resolves with the problems that ended the stream, or with null if it came to its end. */
+  read(follow, take) {
+    const { module, service, node, search } = this.props;
+    const request = {
+      services: service ? [service] : [],
+      node: node || undefined,
+      query: { tail: TAIL, follow, search: search || undefined },
     };
+    const opened = socket(modulePath(module, "/logs"));
+    this.socket = opened;
+    let trouble = CUT_OFF;
+    opened.onopen = () =>
+      opened.send(
+        new Uint8Array([LANES.request, ...new TextEncoder().encode(JSON.stringify(request))]),
+      );
+    opened.onmessage = ({ data }) => {
+      const lane = new Uint8Array(data)[0];
+      const body = JSON.parse(new TextDecoder().decode(data.slice(1)));
+      if (lane === LANES.out) {
+        take(body);
+      } else {
+        trouble = lane === LANES.problems ? body : null;
+        opened.close();
+      }
+    };
+    return new Promise((resolve) => {
+      opened.onclose = () => resolve(trouble);
+    });
   }
 
   take({ node, service, slot, line }) {
@@ -171,7 +212,7 @@ class Lines extends Component {
     }
   }
 
-  render({ spread }, { lines, trouble }) {
+  render({ spread, search }, { lines, trouble, searched }) {
     const line = ({ key, node, replica, at, stderr, text }) =>
       h(
         "div.line",
@@ -185,15 +226,15 @@ class Lines extends Component {
         ),
         h("span.text", text),
       );
-    const shown = lines.filter((each) => matches(each.text));
+    const nothing = searched ? "No line matches." : "Searching…";
     return [
       problems(trouble, "wary"),
       h(
         "div.log",
         { ref: this.box, role: "region", "aria-label": "Log lines", tabIndex: 0 },
-        shown.length > 0
-          ? shown.map(line)
-          : h("p.origin", lines.length > 0 ? "No line matches." : "Nothing has been printed yet."),
+        lines.length > 0
+          ? lines.map(line)
+          : h("p.origin", search ? nothing : "Nothing has been printed yet."),
       ),
     ];
   }

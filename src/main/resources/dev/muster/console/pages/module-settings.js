@@ -41,6 +41,7 @@ export function view({ settings }, { module }) {
       : settings.length > 0
         ? values(module, settings)
         : noSettings(),
+    settings && h("div", changeButton("Set a variable", setForm(module))),
   ];
 }
 
@@ -89,29 +90,42 @@ function value(row) {
   ];
 }
 
-function buttons(module, row) {
+/** Without a `row`, it also asks for the name. */
+function setForm(module, row) {
   const nodes = nodesOf(moduleNamed(module) ?? { assignments: [] });
-  const form = {
+  // A derived value is shown with its passwords masked, so it is no value to start from.
+  const now = row?.setBy === "derived" ? "" : row?.value;
+  return {
     module,
-    title: `Set ${row.name}`,
+    title: `Set ${row?.name ?? "a variable"}`,
     fields: [
-      // A derived value is shown with its passwords masked, so it is no value to start from.
-      { label: "Value", name: "value", value: row.setBy === "derived" ? "" : row.value },
+      ...(row ? [] : [{ label: "Name", name: "variable", required: true }]),
+      { label: "Value", name: "value", lines: 3, value: now },
       {
         label: "Where",
         name: "node",
-        value: row.node,
+        value: row?.node,
         options: [["", "On every node"], ...nodes.map((node) => [node, `Only on ${node}`])],
       },
     ],
-    make: (given) => changes.set(module, row.name, given.value, given.node || undefined),
+    make: ({ variable = row.name, value: typed, node }) =>
+      // A browser drops carriage returns, so a value that was not edited is sent as it was.
+      changes.set(
+        module,
+        variable,
+        typed === now?.replace(/\r\n?/g, "\n") ? now : typed,
+        node || undefined,
+      ),
   };
+}
+
+function buttons(module, row) {
   return h(
     "div.actions",
     row.setBy === "operator" &&
       changeButton("Unset", changes.unset(module, row.name, row.node), {
         label: `Unset ${row.name}`,
       }),
-    changeButton("Set", form, { label: `Set ${row.name}` }),
+    changeButton("Set", setForm(module, row), { label: `Set ${row.name}` }),
   );
 }

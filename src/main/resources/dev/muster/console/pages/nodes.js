@@ -87,7 +87,7 @@ function modulesOn({ node, states }, modules) {
       unseen(`: ${state}`),
     );
   return here.length === 0
-    ? faint("none")
+    ? faint("none in this org")
     : h(
         "span.badges",
         here.slice(0, MODULES_SHOWN).map(link),

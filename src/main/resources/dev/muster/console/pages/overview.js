@@ -5,23 +5,26 @@ import { h } from "../core/html.js";
 import { remedy } from "../change/buttons.js";
 import { conditions } from "../ui/conditions.js";
 import { icon } from "../ui/icons.js";
-import { command, commandOf, empty, section } from "../ui/parts.js";
-import { problems } from "../ui/problems.js";
+import { command, commandOf, empty, moduleLink, paged, section, since } from "../ui/parts.js";
+import { problem, problems } from "../ui/problems.js";
 import { isTroubled } from "../ui/states.js";
 import { grid } from "./grid.js";
 
 /** This notice is only advice. Every other one means that the controller cannot work. */
 const REMINDER = "not-installed";
+const FAILURES_SHOWN = 3;
 
 export const title = () => "Overview";
 
 export function view() {
   const { overview } = app;
   const troubles = overview.notices.filter((notice) => notice.code !== REMINDER);
+  const failed = overview.modules.filter((module) => module.failure);
   return [
-    verdict(overview, troubles),
+    verdict(overview, troubles, failed),
     problems(troubles, "bad", remedy),
     overview.conditions.length > 0 && section("Conditions", null, conditions(overview.conditions)),
+    failed.length > 0 && section("Failed deployments", null, failures(failed)),
     overview.modules.length > 0 ? grid(overview) : firstSteps(),
     problems(
       overview.notices.filter((notice) => notice.code === REMINDER),
@@ -30,7 +33,28 @@ export function view() {
   ];
 }
 
-function verdict({ nodes, modules, conditions: held }, troubles) {
+function failures(modules) {
+  const newest = modules.toSorted(
+    (a, b) => Date.parse(b.failure.endedAt) - Date.parse(a.failure.endedAt),
+  );
+  const [shown, more] = paged("failures", newest, FAILURES_SHOWN);
+  return [h("div.card.problems", shown.map(failure)), more];
+}
+
+function failure({ name, failure: { deployment, cause, state, endedAt, why } }) {
+  const ended = state === "rolled-back" ? "was rolled back" : "failed";
+  return problem(
+    {
+      message: `deployment ${deployment} of ${name} (${cause}) ${ended}: ${why}`,
+      hint: "This stays until the next `up` or rollback passes, or the same change does.",
+    },
+    "wary",
+    null,
+    h("p.facts", moduleLink(name), since(endedAt)),
+  );
+}
+
+function verdict({ nodes, modules, conditions: held }, troubles, failed) {
   const cells = modules.flatMap((module) => module.assignments);
   const total = (wanted) =>
     cells.filter((each) => wanted(each.state)).reduce((sum, each) => sum + each.nodes.length, 0);
@@ -46,6 +70,8 @@ function verdict({ nodes, modules, conditions: held }, troubles) {
     ];
   } else if (troubled > 0) {
     look = ["wary", "query", `${count(troubled, "assignment")} may be unhealthy`];
+  } else if (failed.length > 0) {
+    look = ["wary", "back", `${count(failed.length, "deployment")} did not pass`];
   }
   const ready = nodes.filter((node) => node.state === "ready").length;
   const facts = [

@@ -4,8 +4,6 @@ import { app, moduleNamed } from "../core/app.js";
 import { count, grouped, unique } from "../core/format.js";
 import { h } from "../core/html.js";
 import { href } from "../core/links.js";
-import { changeButton } from "../change/buttons.js";
-import * as changes from "../change/changes.js";
 import { conditions } from "../ui/conditions.js";
 import {
   command,
@@ -23,6 +21,7 @@ import {
 import { BY_URGENCY } from "../ui/states.js";
 import { deploymentPanel, isOpen } from "./deployment.js";
 import { Replicas } from "./replicas.js";
+import { loadServices, serviceControls } from "./service-controls.js";
 
 const NODES_SHOWN = 20;
 
@@ -30,31 +29,43 @@ export const statusOf = (module, signal) =>
   get(orgPath(`/status?module=${encodeURIComponent(module)}`), signal);
 
 export async function load({ module }, signal) {
-  const [status, { deployments }] = await Promise.all([
+  const [status, { deployments }, services] = await Promise.all([
     statusOf(module, signal),
     get(modulePath(module, "/deployments"), signal),
+    loadServices(module, signal),
   ]);
   const newest =
     deployments.findLast(isOpen) ?? deployments.find((each) => each.state !== "unchanged");
   if (!newest || !isOpen(newest)) {
-    return { status, deployment: newest };
+    return { status, services, deployments, deployment: newest };
   }
   const [deployment, detail] = await Promise.all(
     ["", "/detail"].map((rest) =>
       get(modulePath(module, `/deployments/${newest.number}${rest}`), signal),
     ),
   );
-  return { status, deployment, detail };
+  return { status, services, deployments, deployment, detail };
 }
 
-export function view({ status, deployment, detail }, { module }) {
+export function view({ status, services, deployments, deployment, detail }, { module }) {
   const own = status.conditions.filter((condition) => condition.module === module);
   return [
     own.length > 0 && h("div", { key: "conditions" }, conditions(own)),
     deployment && deploymentPanel(module, deployment, detail),
+    earlier(module, deployments, deployment),
     status.assignments.length > 0 ? replicas(module, status.assignments) : nowhere(module),
+    serviceControls(module, services, status.assignments[0]?.spread),
     bindings(status.assignments),
   ];
+}
+
+/** A `scale` or a `restart` ends neither the probation of the version, nor its failure. */
+function earlier(module, deployments, newest) {
+  const failed = moduleNamed(module)?.failure?.deployment;
+  return deployments
+    .filter((each) => each.number !== newest?.number && !isOpen(each))
+    .filter((each) => each.probation || each.number === failed)
+    .map((each) => h("div", { key: each.number }, deploymentPanel(module, each)));
 }
 
 function nowhere(module) {
@@ -74,45 +85,9 @@ function replicas(module, all) {
   const [assignments, more] = paged("nodes", found, NODES_SHOWN, "nodes");
   return section(
     "Replicas",
-    h(
-      "div.actions",
-      (all.length > NODES_SHOWN || app.route.query.has("filter")) && filterBox("Filter nodes"),
-      scaleButton(module, all),
-    ),
+    (all.length > NODES_SHOWN || app.route.query.has("filter")) && filterBox("Filter nodes"),
     found.length > 0 ? h(Replicas, { module, assignments }) : noMatch(),
     more,
-  );
-}
-
-function scaleButton(module, assignments) {
-  const { spread } = assignments[0] ?? {};
-  const replicasOf = (service) =>
-    assignments
-      .slice(0, spread ? undefined : 1)
-      .flatMap(({ replicas }) =>
-        unique(replicas.filter((each) => each.service === service).map((each) => each.slot)),
-      ).length;
-  const running = assignments.flatMap((each) => each.replicas.map((replica) => replica.service));
-  const services = unique([...running, ...(moduleNamed(module)?.scaled ?? [])]);
-  return (
-    services.length > 0 &&
-    changeButton("Scale", {
-      module,
-      title: `Scale ${module}`,
-      fields: [
-        { label: "Service", name: "service", options: services.map((name) => [name, name]) },
-        {
-          label: spread ? "Replicas in the whole fleet" : "Replicas on each node",
-          name: "count",
-          type: "number",
-          min: 0,
-          value: replicasOf(services[0]),
-          required: true,
-          autofocus: true,
-        },
-      ],
-      make: (values) => changes.scale(module, values.service, Number(values.count)),
-    })
   );
 }
 

@@ -6,6 +6,8 @@ import { moduleHref, nodeHref } from "../core/links.js";
 import { icon } from "./icons.js";
 
 const PAGE = 50;
+/** How many events or audit entries the controller gives for one search. */
+const FOUND = 200;
 
 export const faint = (...content) => h("span.faint", ...content);
 export const mono = (...content) => h("span.mono", ...content);
@@ -72,13 +74,13 @@ export function empty(shape, title, lesson, ...examples) {
   );
 }
 
-export function filterBox(label) {
+export function filterBox(label, apply = setUi) {
   return h("input.filter", {
     type: "search",
     placeholder: label,
     "aria-label": label,
     value: app.ui.filter,
-    onInput: (event) => setUi({ filter: event.target.value }),
+    onInput: (event) => apply({ filter: event.target.value }),
   });
 }
 
@@ -158,5 +160,9 @@ export function table(label, columns, rows, key) {
     ),
   );
 }
+
+export const cutOff = (found) =>
+  found.length >= FOUND &&
+  h("p.note", `These are the last ${FOUND}. The filter also searches all that are older.`);
 
 export const noMatch = () => h("p.card.nothing", "Nothing matches the filter.");

@@ -7,6 +7,7 @@ import { follow, stopFollowing } from "../core/live.js";
 import { href } from "../core/links.js";
 import { SECTIONS } from "../core/routes.js";
 import { ChangeDialog } from "../change/dialog.js";
+import { followedChanges } from "../change/verdict.js";
 import { icon } from "./icons.js";
 import { command, picker, unseen } from "./parts.js";
 import { problems, sentence } from "./problems.js";
@@ -43,6 +44,7 @@ export function shell() {
         "main",
         { "aria-busy": !app.data && !app.problems },
         !app.online && offline(),
+        followedChanges(),
         h(
           "div.page-head",
           h("h1", { tabIndex: -1 }, title),

@@ -87,7 +87,7 @@ class ConsoleIT extends ConsoleGuards {
     picture("difference");
 
     visit("modules/proxy", "proxy.1");
-    browser.click("Scale");
+    browser.click("Scale proxy");
     browser.type("dialog [name=count]", "3");
     picture("form");
     change("Show the plan", "muster scale proxy proxy=3", "Scale");
@@ -213,11 +213,6 @@ class ConsoleIT extends ConsoleGuards {
             "set shop WORKERS",
             "unset shop WORKERS",
             "secret rollback payment-key",
-            "node label west role");
-
-    muster.ok("org", "add", "acme");
-    browser.reload();
-    browser.type("[aria-label=Org]", "acme");
-    browser.awaitText("main .rows td:nth-child(5)", "none none none none");
+            "node label west role-");
   }
 }

@@ -103,7 +103,11 @@ abstract class ConsoleStory {
   }
 
   void visit(String path, String... texts) {
-    browser.open(root + "/#/default/" + path);
+    visitOrg("default", path, texts);
+  }
+
+  void visitOrg(String org, String path, String... texts) {
+    browser.open(root + "/#/" + org + "/" + path);
     Browser.soon()
         .until(() ->
             browser.count(
