@@ -17,11 +17,13 @@ import dev.muster.controller.nodes.NodeUpkeep;
 import dev.muster.controller.nodes.ReportListener;
 import dev.muster.controller.notify.ChannelAdmin;
 import dev.muster.controller.placement.DrainAdmin;
+import dev.muster.controller.query.CanaryQuery;
 import dev.muster.controller.query.CascadeVerdicts;
 import dev.muster.controller.query.DeploymentDetailsQuery;
 import dev.muster.controller.query.DeploymentQueries;
 import dev.muster.controller.query.DoctorQuery;
 import dev.muster.controller.query.EventQueries;
+import dev.muster.controller.query.LastHourQuery;
 import dev.muster.controller.query.OverviewQuery;
 import dev.muster.controller.query.ReplicaStreams;
 import dev.muster.controller.query.StatsQuery;
@@ -59,6 +61,8 @@ public record ControllerServices(
     EventQueries events,
     UsageQueries usage,
     StatsQuery stats,
+    LastHourQuery lastHour,
+    CanaryQuery canaries,
     NodeUpkeep upkeep,
     NodeUpgrades upgrades,
     DoctorQuery doctor,

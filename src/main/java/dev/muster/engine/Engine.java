@@ -26,6 +26,7 @@ import dev.muster.engine.tasks.AppliedValueStore;
 import dev.muster.engine.tasks.ModuleTaskRunner;
 import dev.muster.engine.tasks.ProviderApplyAndQueryRunner;
 import dev.muster.engine.traffic.TrafficMeter;
+import dev.muster.engine.usage.UsageRecorder;
 import dev.muster.link.Message;
 import dev.muster.link.RequestReplyCalls;
 import dev.muster.link.Uplink;
@@ -84,6 +85,7 @@ public final class Engine {
   private final NodeReporter reporter;
   private final TrafficMeter.Tools meterTools;
   private final Map<ResourceOwner, TrafficMeter> meters = new HashMap<>();
+  private final UsageRecorder usage;
   private final DataLossGuard data;
   private final DataLossPoller dataPoller;
   private final DataJobRunner dataJobs;
@@ -147,6 +149,7 @@ public final class Engine {
               wake.run();
             },
             (owner, items) -> dataGivenUp.add(Map.entry(owner, items)));
+    usage = new UsageRecorder(runtimes, executor, now.millis());
     calls =
         new RequestReplyCalls(
             (_, message) -> link.send(message),
@@ -158,6 +161,7 @@ public final class Engine {
                 assignments::ordersOf,
                 data,
                 dataRequests,
+                usage,
                 this::prepare));
 
     controller = new ControllerClient(calls, streams, identity.key());
@@ -194,7 +198,7 @@ public final class Engine {
                 tasks,
                 this::forgetRemoved));
     reporter = new NodeReporter(link, ledger.run());
-    meterTools = new TrafficMeter.Tools(runtimes.front(), disk, link, executor, wake);
+    meterTools = new TrafficMeter.Tools(runtimes.front(), disk, link, usage::count, executor, wake);
   }
 
   public ControllerClient controller() {
@@ -213,6 +217,7 @@ public final class Engine {
 
   public long step(ClockReading now) {
     data.setTime(now.wall());
+    usage.step(now.millis());
     for (var lost = dataGivenUp.poll(); lost != null; lost = dataGivenUp.poll()) {
       assignments.rerunJobs(lost.getKey(), lost.getValue(), now.millis());
     }

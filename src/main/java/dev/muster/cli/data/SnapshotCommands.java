@@ -119,7 +119,7 @@ final class SnapshotCommands {
               session,
               session.module(module),
               "/data-verifications",
-              new DataDocuments.VerifySnapshots(repository.name, snapshots));
+              new DataDocuments.VerifySnapshots(repository.name, snapshots, false));
       return show(
           session,
           result,

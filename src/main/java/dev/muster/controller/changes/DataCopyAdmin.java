@@ -238,6 +238,7 @@ public final class DataCopyAdmin {
         copy.lastUsed(),
         copy.bytes(),
         null,
+        null,
         null);
   }
 }

@@ -146,6 +146,7 @@ public record BackupCoverage(Store store, NodeRegistry registry) {
     boolean failing =
         status.filter(each -> each.failure() != null || each.verifyFailure() != null).isPresent();
     return row.withBackedUpAt(last)
+        .withVerifiedAt(status.map(BackupStatus::verifiedAt).orElse(null))
         .withBackup(
             failing
                 ? Listings.BackupState.FAILING

@@ -54,7 +54,7 @@ public record DataRuns(
     return start(
         module,
         "the backup",
-        false,
+        request.dryRun(),
         (tx, state) -> {
           RepositoryAccess access =
               tx.data().access(RepositoryAdmin.forModule(tx, module, request.repository()), module);
@@ -75,7 +75,7 @@ public record DataRuns(
     return start(
         module,
         "the verification",
-        false,
+        request.dryRun(),
         (tx, state) ->
             choose(tx, state, all, request.snapshots(), SnapshotChoice.Purpose.VERIFY).stream()
                 .map(each -> job(tx, state, all, each, DataJob.Verify::new))

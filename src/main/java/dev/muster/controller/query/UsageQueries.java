@@ -58,7 +58,7 @@ public final class UsageQueries {
             .toList());
   }
 
-  private static Collection<String> placedOn(Tx tx, ModuleId module) {
+  static Collection<String> placedOn(Tx tx, ModuleId module) {
     Installation installation =
         tx.modules().installation(module).orElseThrow(() -> StoredModuleFinder.unknown(tx, module));
     return InputsUpdater.projected(tx.modules().outline(installation)).placement().nodes();

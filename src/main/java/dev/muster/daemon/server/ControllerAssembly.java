@@ -42,11 +42,13 @@ import dev.muster.controller.notify.NotificationLoop;
 import dev.muster.controller.peers.StandbyMonitor;
 import dev.muster.controller.placement.DrainAdmin;
 import dev.muster.controller.placement.LostOrDrainingNodeLoop;
+import dev.muster.controller.query.CanaryQuery;
 import dev.muster.controller.query.CascadeVerdicts;
 import dev.muster.controller.query.DeploymentDetailsQuery;
 import dev.muster.controller.query.DeploymentQueries;
 import dev.muster.controller.query.DoctorQuery;
 import dev.muster.controller.query.EventQueries;
+import dev.muster.controller.query.LastHourQuery;
 import dev.muster.controller.query.OverviewQuery;
 import dev.muster.controller.query.ReplicaStreams;
 import dev.muster.controller.query.StatsQuery;
@@ -179,6 +181,8 @@ public final class ControllerAssembly {
         new EventQueries(store, signal),
         usage,
         new StatsQuery(usage, registry, calls),
+        new LastHourQuery(store, usage, calls, clock),
+        new CanaryQuery(store, registry),
         new NodeUpkeep(registry, calls),
         new NodeUpgrades(registry, calls),
         new DoctorQuery(store, registry, calls, signal),

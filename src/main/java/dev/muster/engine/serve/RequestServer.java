@@ -16,6 +16,8 @@ import dev.muster.engine.runtime.ReplicaInstance;
 import dev.muster.engine.runtime.ReplicaRuntime;
 import dev.muster.engine.runtime.RuntimeObservation;
 import dev.muster.engine.runtime.Stdio;
+import dev.muster.engine.usage.UsageMeter;
+import dev.muster.engine.usage.UsageRecorder;
 import dev.muster.link.RequestReplyCalls;
 import dev.muster.link.stream.StreamConnector;
 import dev.muster.link.stream.StreamEnd;
@@ -57,6 +59,7 @@ public record RequestServer(
     Function<ResourceOwner, Optional<OrderWithEarlierPlans>> orders,
     DataLossGuard data,
     DataRequestHandler dataRequests,
+    UsageRecorder usage,
     Function<NodeCallRequest.RunOnce, ServicePlan> preparer)
     implements RequestReplyCalls.Server {
   @Override
@@ -80,6 +83,7 @@ public record RequestServer(
               .toList();
       case NodeCallRequest.Measure measure -> UsageMeter.read(runtimes, measure.module());
       case NodeCallRequest.MeasureNode _ -> runtimes.upkeep().usage();
+      case NodeCallRequest.RecallUsage recall -> usage.lastHour(recall.org(), recall.module());
       case NodeCallRequest.Prune prune -> runtimes.upkeep().prune(prune.dryRun());
       case NodeCallRequest.Upgrade(EngineUpgrade upgrade) -> {
         runtimes.upgrader().begin(upgrade);

@@ -10,6 +10,7 @@ import dev.muster.engine.runtime.ProxyListener;
 import dev.muster.link.Message;
 import dev.muster.link.Uplink;
 import dev.muster.model.ClockReading;
+import dev.muster.model.ModuleId;
 import dev.muster.model.Problem;
 import dev.muster.model.ResourceOwner;
 import dev.muster.model.plan.Order;
@@ -22,12 +23,14 @@ import dev.muster.support.Failures;
 import dev.muster.support.PolledTask;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.Executor;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -48,7 +51,12 @@ public final class TrafficMeter {
 
   /** What a meter needs of its engine. */
   public record Tools(
-      PortProxy proxy, EngineDisk disk, Uplink link, Executor executor, Runnable wake) {}
+      PortProxy proxy,
+      EngineDisk disk,
+      Uplink link,
+      BiConsumer<ModuleId, RequestCounts> counted,
+      Executor executor,
+      Runnable wake) {}
 
   private final ResourceOwner owner;
   private final Tools tools;
@@ -149,7 +157,14 @@ public final class TrafficMeter {
   }
 
   private void take(ProxyCounters counters, long now) {
-    services.forEach((name, history) -> history.add(differences.of(name, counters), first, now));
+    services.forEach((name, history) -> {
+      Map<String, ServiceHistory.Reading> gained = differences.of(name, counters);
+      history.add(gained, first, now);
+      // A first reading has all that HAProxy counted before this engine started.
+      if (!first) {
+        gained.values().forEach(each -> tools.counted().accept(owner.module(), each.counts()));
+      }
+    });
     differences.moveOn(counters, backends());
     first = false;
     List<ServiceTraffic> reports =

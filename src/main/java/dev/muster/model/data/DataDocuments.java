@@ -49,10 +49,15 @@ public final class DataDocuments {
   public record Snapshots(String repository, List<Snapshot> snapshots) {}
 
   /** {@code data backup}. */
-  public record TakeSnapshot(@Nullable String repository) {}
+  public record TakeSnapshot(@Nullable String repository, boolean dryRun) {
+    public TakeSnapshot(@Nullable String repository) {
+      this(repository, false);
+    }
+  }
 
   /** {@code data verify}. With no {@code snapshots}, it takes the newest of each node. */
-  public record VerifySnapshots(@Nullable String repository, List<String> snapshots) {}
+  public record VerifySnapshots(
+      @Nullable String repository, List<String> snapshots, boolean dryRun) {}
 
   /** {@code data restore --only}. A dry run also allows the consumer to be running. */
   public record RestoreConsumer(

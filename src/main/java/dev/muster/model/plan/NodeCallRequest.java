@@ -78,6 +78,13 @@ public sealed interface NodeCallRequest {
   /** Asks for a {@code NodeUsage}. */
   record MeasureNode() implements NodeCallRequest {}
 
+  /**
+   * Asks for the last hour, as an array of {@code UsageMinute}.
+   *
+   * @param module null for the machine, with the requests of all the org's modules
+   */
+  record RecallUsage(String org, @Nullable String module) implements NodeCallRequest {}
+
   /** Asks to remove old images. The result is an array of {@code PrunedItem}. */
   record Prune(boolean dryRun) implements NodeCallRequest {}
 

@@ -3,7 +3,7 @@ package dev.muster.model.report;
 import java.util.List;
 
 /**
- * What a node's whole machine uses. It is measured when asked for, and never stored.
+ * What a node's whole machine uses.
  *
  * @param busyTicks of all its processors since it booted, out of {@code allTicks}
  */

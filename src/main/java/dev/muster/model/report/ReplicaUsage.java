@@ -3,7 +3,7 @@ package dev.muster.model.report;
 import java.util.List;
 
 /**
- * What one running replica uses. It is measured when asked for, and never stored.
+ * What one running replica uses.
  *
  * @param cpuSeconds since the replica started
  * @param memoryBytes without the file cache that the kernel would give up first

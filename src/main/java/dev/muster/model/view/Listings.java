@@ -35,6 +35,7 @@ public final class Listings {
    * @param bytes null unless sizes were asked for, and it could be measured
    * @param backup null unless it is in use, and the module writes to it
    * @param backedUpAt the time of the last snapshot that has it
+   * @param verifiedAt when a snapshot from its node last passed a verification
    */
   @GenerateWithMethods
   public record DataRow(
@@ -50,7 +51,8 @@ public final class Listings {
       @Nullable Instant lastUsed,
       @Nullable Long bytes,
       @Nullable BackupState backup,
-      @Nullable Instant backedUpAt)
+      @Nullable Instant backedUpAt,
+      @Nullable Instant verifiedAt)
       implements ListingsDataRowBuilder.With {
     /** A controller of the first release states only {@code inUse}. */
     public DataRow {

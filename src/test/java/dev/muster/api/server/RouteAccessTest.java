@@ -193,6 +193,16 @@ class RouteAccessTest extends GuardedApi {
   }
 
   @Test
+  void theLastHourOfAnotherOrgsNodeIsThatOfNoNode() {
+    String path = ACME + "/nodes/%s/last-hour";
+
+    assertThat(Stream.of("common", "canary-node", "absent"))
+        .map(node -> answer(() -> acme.get(TokenRole.VIEWER).text(path.formatted(node))))
+        .containsExactly("answered", "no-such-node", "no-such-node");
+    assertThat(home.text(path.formatted("canary-node"))).contains("canary-node are missing");
+  }
+
+  @Test
   void aRefusedClaimDoesNotNameAnotherOrgsModule() {
     List<Problem> refusal =
         problems(() -> up(acme.get(TokenRole.OPERATOR), "acme", "late", APP.formatted(8081, "1")));

@@ -86,6 +86,15 @@ public final class OrgScopedQueries {
     return new Listings.Nodes(status(null).nodes());
   }
 
+  /** Whether the node exists, and is one that {@link #status} lists. A mesh admin sees all. */
+  public boolean maySee(String node, boolean meshAdmin) {
+    return registry.find(node).isPresent()
+        && (meshAdmin
+            || org.share(registry.fleet()).nodes().containsKey(node)
+            || store.query(tx -> tx.assignments().on(node)).stream()
+                .anyMatch(each -> each.owner().module().org().equals(org.name())));
+  }
+
   /** Warnings that are not stored with the deployment are the controller's, and are masked. */
   public DeploymentView deployment(ModuleId module, int number, @Nullable Long seen) {
     DeploymentView all = deployments.deployment(module, number, seen);

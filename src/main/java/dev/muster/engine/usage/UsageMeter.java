@@ -1,4 +1,4 @@
-package dev.muster.engine.serve;
+package dev.muster.engine.usage;
 
 import dev.muster.engine.runtime.NodeRuntimes;
 import dev.muster.engine.runtime.ReplicaInstance;
@@ -16,14 +16,14 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Measures the replicas that run here, on request. */
-final class UsageMeter {
+/** Measures the replicas that run here. */
+public final class UsageMeter {
   private static final Logger LOG = LoggerFactory.getLogger(UsageMeter.class);
 
   private UsageMeter() {}
 
   /** {@code module} is null for all. A runtime that fails does not hide the other's replicas. */
-  static List<ReplicaUsage> read(NodeRuntimes runtimes, @Nullable ModuleId module) {
+  public static List<ReplicaUsage> read(NodeRuntimes runtimes, @Nullable ModuleId module) {
     List<ReplicaUsage> all = new ArrayList<>();
     for (ReplicaRuntime runtime : runtimes.all()) {
       if (runtime.observe() instanceof RuntimeObservation.Seen(List<ReplicaInstance> instances)) {
