@@ -174,6 +174,11 @@ public final class Browser implements AutoCloseable {
     new Actions(driver).sendKeys(key).perform();
   }
 
+  /** Types into whatever has the focus. */
+  public void keys(CharSequence... keys) {
+    driver.switchTo().activeElement().sendKeys(keys);
+  }
+
   /** The name of what has the focus. */
   public String focused() {
     return driver.switchTo().activeElement().getAccessibleName();

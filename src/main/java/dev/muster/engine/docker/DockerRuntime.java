@@ -20,6 +20,7 @@ import dev.muster.engine.docker.container.ResolverFiles;
 import dev.muster.engine.docker.container.SecretFiles;
 import dev.muster.engine.docker.container.StaleBindFinder;
 import dev.muster.engine.docker.container.TaskKiller;
+import dev.muster.engine.docker.container.TerminalExec;
 import dev.muster.engine.docker.container.VolumePruneGuard;
 import dev.muster.engine.docker.identity.Labels;
 import dev.muster.engine.docker.image.DockerImages;
@@ -369,8 +370,8 @@ public final class DockerRuntime implements ReplicaRuntime {
         action,
         () -> {
           try {
-            return new ContainerExec(api)
-                .run(cache.running(instance).instance().id(), invocation, false, stdio);
+            return new TerminalExec(new ContainerExec(api))
+                .run(cache.running(instance).instance().id(), invocation, stdio);
           } catch (IOException e) {
             throw Failures.cannot(action, e);
           }

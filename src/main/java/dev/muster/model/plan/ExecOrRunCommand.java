@@ -1,6 +1,7 @@
 package dev.muster.model.plan;
 
 import dev.muster.model.ExternalName;
+import dev.muster.model.GenerateWithMethods;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param terminal null for none
  */
 @ExternalName("Invocation")
+@GenerateWithMethods
 public record ExecOrRunCommand(
     List<String> command,
     @Nullable List<String> entrypoint,
@@ -22,7 +24,8 @@ public record ExecOrRunCommand(
     @Nullable String user,
     @Nullable String workingDir,
     boolean stdin,
-    @Nullable TerminalSize terminal) {
+    @Nullable TerminalSize terminal)
+    implements ExecOrRunCommandBuilder.With {
 
   /** A command with no input, terminal or overrides. */
   public static ExecOrRunCommand of(List<String> command) {

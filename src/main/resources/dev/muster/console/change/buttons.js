@@ -1,7 +1,7 @@
 // The buttons that lead to a change. Each opens its plan, and none changes anything itself.
 import { app, may, mayChange, redraw } from "../core/app.js";
 import { h } from "../core/html.js";
-import { moduleHref } from "../core/links.js";
+import { href, moduleHref } from "../core/links.js";
 import * as changes from "./changes.js";
 import { isConsent } from "./consent.js";
 
@@ -53,6 +53,10 @@ export function remedy(fix) {
     const query = rest[1] && verb === "logs" ? { service: rest[1] } : null;
     return h("a.button", { href: moduleHref(rest[0], TABS.get(verb), query) }, `Open ${verb}`);
   }
+  const page = options.length === 0 && pageOf(verb, rest);
+  if (page) {
+    return h("a.button", { href: page }, `Open ${verb === "job" ? "runs" : verb}`);
+  }
   const option = (name) => options.find((each) => each.startsWith(`${name} `))?.split(" ")[1];
   const bare = changeOf(verb, rest, option);
   const flags = options.filter(isConsent);
@@ -62,6 +66,20 @@ export function remedy(fix) {
     options.every((each) => isConsent(each) || ` ${bare.words.join(" ")} `.includes(` ${each} `)) &&
     changeButton(bare.verb, { ...bare, flags }, { label: `${bare.verb}: ${fix}` })
   );
+}
+
+function pageOf(verb, [what, module, job, run]) {
+  switch (`${verb} ${what}`) {
+    case "job logs":
+    case "job runs":
+      return job && moduleHref(module, "jobs", { job, ...(run && { run }) });
+    case "data snapshots":
+      return module && moduleHref(module, "data");
+    case "network status":
+      return may("mesh-admin") && app.route.section.path !== "network" && href("network");
+    default:
+      return null;
+  }
 }
 
 function changeOf(verb, rest, option) {

@@ -47,7 +47,8 @@ export class ChangeDialog extends Component {
     };
     this.setState({ change, flags, refusal: null, busy: true });
     try {
-      const result = await post(change.path, change.body(consent), key);
+      const answer = await post(change.path, change.body(consent), key);
+      const result = change.read?.(answer, consent.dryRun) ?? answer;
       if (SUCCESSES.includes(result.outcome)) {
         return result;
       }
@@ -176,13 +177,18 @@ export class ChangeDialog extends Component {
         "div.review",
         { "aria-live": "polite" },
         this.state.replanned && planChanged(),
-        planned ? plan(planned) : !refusal && h("p.card.nothing", "Planning…"),
+        planned ? planOf(change, planned) : !refusal && h("p.card.nothing", "Planning…"),
         refusal && problems(refusal, "bad", (fix) => this.insist(fix)),
       ),
       h("h3", "The same in a terminal"),
       command(this.line),
     );
   }
+}
+
+/** A change whose answer lists no steps draws its own `plan`. */
+function planOf(change, planned) {
+  return change.plan && planned.outcome !== "unchanged" ? change.plan(planned) : plan(planned);
 }
 
 function planChanged() {

@@ -9,3 +9,4 @@ export function href(path, query) {
 export const moduleHref = (name, tab, query) =>
   href(`modules/${name}${tab ? `/${tab}` : ""}`, query);
 export const nodeHref = (name) => href("nodes", { filter: name });
+export const nodePageHref = (name) => href(`nodes/${name}`);

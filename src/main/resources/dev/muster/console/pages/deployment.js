@@ -4,12 +4,16 @@ import { h } from "../core/html.js";
 import { moduleHref } from "../core/links.js";
 import { changeButton, remedy } from "../change/buttons.js";
 import * as changes from "../change/changes.js";
+import { authorOf } from "../ui/author.js";
 import { faint, since, unseen } from "../ui/parts.js";
 import { problem } from "../ui/problems.js";
 import { badge, mark } from "../ui/states.js";
+import { canaries } from "./canary.js";
 
 const OPEN = ["queued", "preparing", "rolling", "deferred", "halting", "rolling-back"];
 const UNDOING = ["halting", "rolling-back", "rolled-back"];
+/** These are no faults, and the canary's comparison has their buttons. */
+const CANARY_WAITS = ["canary-running", "canary-waiting"];
 const NODES_A_WAVE = 4;
 const PROBLEMS_SHOWN = 5;
 
@@ -47,8 +51,10 @@ export function deploymentPanel(module, deployment, detail) {
         open && !UNDOING.includes(state) && changeButton("Cancel", changes.cancel(module)),
       ),
     ),
+    authorOf(deployment),
     open && stages(state),
     VERDICTS[state] && h("p", VERDICTS[state]),
+    ["rolling", "deferred"].includes(state) && canaries(module, its),
     open && waves(deployment, detail),
     causes(deployment),
   );
@@ -56,7 +62,11 @@ export function deploymentPanel(module, deployment, detail) {
 
 export function causes({ problems, warnings }) {
   const all = [
-    ...problems.map((each) => problem(each, "bad", remedy)),
+    ...problems.map((each) =>
+      CANARY_WAITS.includes(each.code)
+        ? problem({ message: each.message }, "calm")
+        : problem(each, "bad", remedy),
+    ),
     ...warnings.map((each) => problem(each, "wary", remedy)),
   ];
   return (

@@ -5,6 +5,7 @@ import { h } from "../core/html.js";
 import { follow } from "../core/live.js";
 import { changeButton } from "../change/buttons.js";
 import * as changes from "../change/changes.js";
+import { authorOf } from "../ui/author.js";
 import { icon } from "../ui/icons.js";
 import { faint, picker, since, stamp, table, unseen } from "../ui/parts.js";
 import { problems } from "../ui/problems.js";
@@ -68,7 +69,7 @@ function comparison(module, deployments, chosen, detail) {
     "section",
     h(
       "div.section-head",
-      h("div", h("h2", `Deployment ${chosen.number}`), stamp(chosen.createdAt)),
+      h("div", h("h2", `Deployment ${chosen.number}`), stamp(chosen.createdAt), authorOf(chosen)),
       h(
         "div.actions",
         others.length > 0 &&

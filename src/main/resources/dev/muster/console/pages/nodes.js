@@ -3,7 +3,7 @@ import { get } from "../core/api.js";
 import { app, may } from "../core/app.js";
 import { count, number } from "../core/format.js";
 import { h } from "../core/html.js";
-import { moduleHref } from "../core/links.js";
+import { moduleHref, nodePageHref } from "../core/links.js";
 import { changeButton } from "../change/buttons.js";
 import * as changes from "../change/changes.js";
 import {
@@ -21,6 +21,7 @@ import {
 } from "../ui/parts.js";
 import { badge, BY_URGENCY, mark } from "../ui/states.js";
 import { labelsOf, rowsOf } from "./grid.js";
+import { drainButton } from "./node.js";
 
 const MODULES_SHOWN = 4;
 const CONTROLLERS = [
@@ -47,7 +48,11 @@ export function view({ controllers = [] }) {
     found.sort((a, b) => (a.node.state === "ready") - (b.node.state === "ready")),
   );
   const columns = [
-    { name: "Node", class: "lead", cell: ({ node }) => node.name },
+    {
+      name: "Node",
+      class: "lead",
+      cell: ({ node }) => h("a", { href: nodePageHref(node.name) }, node.name),
+    },
     { name: "State", cell: ({ node }) => badge(node.state) },
     { name: "Address", cell: ({ node }) => node.address && mono(node.address) },
     {
@@ -60,7 +65,11 @@ export function view({ controllers = [] }) {
         ),
     },
     { name: "Modules", cell: (row) => modulesOn(row, modules) },
-    may("mesh-admin") && { name: "", class: "buttons", cell: ({ node }) => labelButton(node.name) },
+    may("mesh-admin") && {
+      name: "",
+      class: "buttons",
+      cell: ({ node }) => h("div.actions", labelButton(node.name), drainButton(node)),
+    },
   ];
   return [
     rows.length > 0

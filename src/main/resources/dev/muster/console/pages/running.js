@@ -22,6 +22,7 @@ import { BY_URGENCY } from "../ui/states.js";
 import { deploymentPanel, isOpen } from "./deployment.js";
 import { Replicas } from "./replicas.js";
 import { loadServices, serviceControls } from "./service-controls.js";
+import { servicesByNode } from "./spread.js";
 
 const NODES_SHOWN = 20;
 
@@ -48,11 +49,15 @@ export async function load({ module }, signal) {
 }
 
 export function view({ status, services, deployments, deployment, detail }, { module }) {
-  const own = status.conditions.filter((condition) => condition.module === module);
+  // The deployment's panel says that its canary waits, and has the same buttons.
+  const shown = (id) =>
+    deployment?.problems.some(({ code }) => code === "canary-waiting" && id.endsWith(code));
+  const own = status.conditions.filter((each) => each.module === module && !shown(each.id));
   return [
     own.length > 0 && h("div", { key: "conditions" }, conditions(own)),
     deployment && deploymentPanel(module, deployment, detail),
     earlier(module, deployments, deployment),
+    servicesByNode(status.assignments),
     status.assignments.length > 0 ? replicas(module, status.assignments) : nowhere(module),
     serviceControls(module, services, status.assignments[0]?.spread),
     bindings(status.assignments),

@@ -212,6 +212,38 @@ class RouteAccessTest extends GuardedApi {
   }
 
   @Test
+  void theDataAndTheJobsOfASharedModuleAreForMeshAdmins() {
+    ApiClient admin = acme.get(TokenRole.ORG_ADMIN);
+    world.verdict(up(home, "acme", "ca", SHARED));
+    String shared = ACME + "/modules/ca/";
+    Map<String, Object> body =
+        Map.of("consent", Map.of(), "consumer", "shop", "name", "copy", "of", "ca");
+
+    assertThat(
+            List.of(
+                shared + "data-backups",
+                shared + "data-verifications",
+                shared + "consumer-restores",
+                shared + "data-restores",
+                shared + "data-moves",
+                shared + "copies",
+                shared + "jobs/report/run",
+                shared + "jobs/report/pause",
+                ACME + "/modules/shop/data-restores"))
+        .allSatisfy(path -> {
+          assertThat(answer(() -> admin.post(path, body, Object.class)))
+              .as(path)
+              .isEqualTo("forbidden");
+          assertThat(answer(() -> home.post(path, body, Object.class)))
+              .as(path)
+              .isNotEqualTo("forbidden");
+        });
+    assertThat(List.of("repository-key", "jobs/report/output"))
+        .map(rest -> answer(() -> admin.text(shared + rest)))
+        .containsOnly("forbidden");
+  }
+
+  @Test
   void whatReachesEveryOrgIsForMeshAdmins() {
     ApiClient admin = acme.get(TokenRole.ORG_ADMIN);
     WiringChoiceRequest values =

@@ -29,8 +29,8 @@ public final class AllRoutes implements AutoCloseable {
     new NotifyRoutes(controller.channels()).addTo(routes);
     new ControllerInfoRoutes(controller, access, process, served).addTo(routes);
     new ModuleRoutes(controller, access, process).addTo(routes);
-    new DataRoutes(controller.backups()).addTo(routes);
-    new JobRoutes(controller.jobs()).addTo(routes);
+    new DataRoutes(controller.backups(), access.orgs()).addTo(routes);
+    new JobRoutes(controller.jobs(), access.orgs()).addTo(routes);
     new BundleRoutes(controller.bundles()).addTo(routes);
     new NodeRoutes(access, controller).addTo(routes);
     new ControllerMemberRoutes(access.controllers()).addTo(routes);

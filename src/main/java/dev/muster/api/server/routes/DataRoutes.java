@@ -5,17 +5,20 @@ import static java.util.Objects.requireNonNullElse;
 import dev.muster.api.ApiPaths;
 import dev.muster.api.server.guard.GuardedRoutes;
 import dev.muster.api.server.http.JsonHttp;
+import dev.muster.controller.access.orgs.OrgAdmin;
 import dev.muster.controller.data.DataRuns;
 import dev.muster.controller.data.DataServices;
 import dev.muster.controller.data.DataTransfers;
 import dev.muster.controller.data.RepositoryAdmin;
+import dev.muster.model.ModuleId;
+import dev.muster.model.access.Token;
 import dev.muster.model.access.TokenRole;
 import dev.muster.model.data.DataDocuments;
 import dev.muster.model.view.ChangeResult;
 import io.javalin.http.Context;
 
 /** The routes for repositories, and for backups, restores and moves of modules' data. */
-record DataRoutes(DataServices data) {
+record DataRoutes(DataServices data, OrgAdmin orgs) {
   private static final String REPOSITORY = "repository";
   private static final String WHICH =
       "Its name; by default the one that protects the module, or the org's only one.";
@@ -81,7 +84,7 @@ record DataRoutes(DataServices data) {
         .reveal(
             DataDocuments.RepositoryKey.class,
             c -> words("data key", c),
-            c -> admin.key(JsonHttp.module(c), c.queryParam(REPOSITORY)));
+            c -> admin.key(ModuleRoutes.own(c, orgs), c.queryParam(REPOSITORY)));
   }
 
   private void addRuns(GuardedRoutes routes) {
@@ -95,7 +98,7 @@ record DataRoutes(DataServices data) {
             DataDocuments.TakeSnapshot.class,
             DataDocuments.DataRunResult.class,
             (c, _) -> words("data backup", c),
-            (c, r) -> runs.backUp(JsonHttp.module(c), r));
+            (c, r) -> runs.backUp(ModuleRoutes.own(c, orgs), r));
     routes
         .route(
             TokenRole.OPERATOR,
@@ -105,7 +108,7 @@ record DataRoutes(DataServices data) {
             DataDocuments.VerifySnapshots.class,
             DataDocuments.DataRunResult.class,
             (c, r) -> words("data verify", c, AuditCommandText.flags("--snapshot", r.snapshots())),
-            (c, r) -> runs.verify(JsonHttp.module(c), r));
+            (c, r) -> runs.verify(ModuleRoutes.own(c, orgs), r));
     routes
         .route(
             TokenRole.OPERATOR,
@@ -121,7 +124,7 @@ record DataRoutes(DataServices data) {
                     "--only",
                     r.consumer(),
                     AuditCommandText.flags("--snapshot", r.snapshots())),
-            (c, r) -> runs.restoreConsumer(JsonHttp.module(c), r));
+            (c, r) -> runs.restoreConsumer(ModuleRoutes.own(c, orgs), r));
     routes
         .route(
             TokenRole.VIEWER,
@@ -152,10 +155,7 @@ record DataRoutes(DataServices data) {
                     AuditCommandText.when(r.rollback(), "--rollback"),
                     AuditCommandText.when(r.undo(), "--undo"),
                     AuditCommandText.of(r.consent())),
-            (c, r) ->
-                transfers.restore(
-                    JsonHttp.module(c),
-                    r.withConsent(GuardedRoutes.caller(c).attribute(r.consent()))));
+            this::restore);
     routes
         .route(
             TokenRole.OPERATOR,
@@ -167,7 +167,7 @@ record DataRoutes(DataServices data) {
             (c, r) -> words("data restore", c, "--as", r.name()),
             (c, r) ->
                 transfers.copy(
-                    JsonHttp.module(c),
+                    ModuleRoutes.own(c, orgs),
                     r.withConsent(GuardedRoutes.caller(c).attribute(r.consent()))));
     routes
         .route(
@@ -187,8 +187,19 @@ record DataRoutes(DataServices data) {
                     AuditCommandText.of(r.consent())),
             (c, r) ->
                 transfers.move(
-                    JsonHttp.module(c),
+                    ModuleRoutes.own(c, orgs),
                     r.withConsent(GuardedRoutes.caller(c).attribute(r.consent()))));
+  }
+
+  /** A shared module's snapshots hold other orgs' data, whichever module they are restored into. */
+  private ChangeResult restore(Context context, DataDocuments.RestoreData request) {
+    ModuleId module = ModuleRoutes.own(context, orgs);
+    Token caller = GuardedRoutes.caller(context);
+    if (request.of() != null) {
+      ModuleRoutes.requireOwn(caller, new ModuleId(module.org(), request.of()), orgs);
+    }
+    return data.transfers()
+        .restore(module, request.withConsent(caller.attribute(request.consent())));
   }
 
   private static String words(String verb, Context context, String... rest) {

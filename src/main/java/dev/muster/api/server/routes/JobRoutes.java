@@ -3,6 +3,7 @@ package dev.muster.api.server.routes;
 import dev.muster.api.ApiPaths;
 import dev.muster.api.server.guard.GuardedRoutes;
 import dev.muster.api.server.http.JsonHttp;
+import dev.muster.controller.access.orgs.OrgAdmin;
 import dev.muster.controller.jobs.JobAdmin;
 import dev.muster.model.access.TokenRole;
 import dev.muster.model.jobs.JobDocuments;
@@ -10,7 +11,7 @@ import dev.muster.model.jobs.JobRun;
 import io.javalin.http.Context;
 
 /** The routes for scheduled jobs. */
-record JobRoutes(JobAdmin jobs) {
+record JobRoutes(JobAdmin jobs, OrgAdmin orgs) {
   private static final String JOB = ApiPaths.MODULE + "/jobs/{name}";
 
   void addTo(GuardedRoutes routes) {
@@ -29,7 +30,7 @@ record JobRoutes(JobAdmin jobs) {
             JobRun.class,
             c ->
                 jobs.run(
-                    JsonHttp.module(c),
+                    ModuleRoutes.own(c, orgs),
                     JsonHttp.name(c),
                     c.queryParam("run"),
                     c.queryParam("node")));
@@ -40,14 +41,14 @@ record JobRoutes(JobAdmin jobs) {
             JobDocuments.JobChange.class,
             (c, r) ->
                 AuditCommandText.words(words("run", c), AuditCommandText.flag("--node", r.node())),
-            (c, r) -> jobs.start(JsonHttp.module(c), JsonHttp.name(c), r));
+            (c, r) -> jobs.start(ModuleRoutes.own(c, orgs), JsonHttp.name(c), r));
     routes
         .route(TokenRole.OPERATOR, JOB + "/pause", "Pauses a job's schedule, or resumes it")
         .change(
             JobDocuments.PauseJob.class,
             JobDocuments.JobChange.class,
             (c, r) -> words(r.paused() ? "pause" : "resume", c),
-            (c, r) -> jobs.pause(JsonHttp.module(c), JsonHttp.name(c), r));
+            (c, r) -> jobs.pause(ModuleRoutes.own(c, orgs), JsonHttp.name(c), r));
   }
 
   private static String words(String verb, Context context) {

@@ -207,6 +207,12 @@ record ModuleRoutes(
     }
   }
 
+  /** The module that the path names, after {@link #requireOwn}. */
+  static ModuleId own(Context context, OrgAdmin orgs) {
+    requireOwn(GuardedRoutes.caller(context), JsonHttp.module(context), orgs);
+    return JsonHttp.module(context);
+  }
+
   private ChangeResult up(Context context, UpRequest request) {
     Token caller = GuardedRoutes.caller(context);
     if (request.template().declared().shares()) {

@@ -8,12 +8,13 @@ import dev.muster.model.plan.ExecOrRunCommand;
 import dev.muster.support.Failures;
 import java.io.IOException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Ends a task in a container. Docker has no call for that: an exec outlives its caller. */
 public final class TaskKiller {
   private static final String SCRIPT =
       "for round in 1 2 3; do for process in /proc/[0-9]*; do"
-          + " grep -qF -- \"$1\" \"$process/environ\" && kill -KILL \"${process#/proc/}\"; done; done";
+          + " grep -qF -- \"$1\" \"$process/environ\" && kill -\"$2\" \"${process#/proc/}\"; done; done";
 
   private TaskKiller() {}
 
@@ -22,13 +23,20 @@ public final class TaskKiller {
     String entry = ReplicaRuntime.TASK_VARIABLE + "=" + mark;
     TaskProcessKiller.kill(entry);
     try {
-      execs.run(
-          container,
-          ExecOrRunCommand.of(List.of("sh", "-c", SCRIPT, "sh", entry)),
-          false,
-          new CapturedStdio(Bytes.EMPTY, 1));
+      signalFromInside(execs, container, null, "KILL", entry);
     } catch (IOException e) {
       throw Failures.cannot("end a task", e);
     }
+  }
+
+  /** Signals the processes of {@code user} that have {@code entry} in their environment. */
+  static void signalFromInside(
+      ContainerExec execs, String container, @Nullable String user, String signal, String entry)
+      throws IOException {
+    execs.run(
+        container,
+        ExecOrRunCommand.of(List.of("sh", "-c", SCRIPT, "sh", entry, signal)).withUser(user),
+        false,
+        new CapturedStdio(Bytes.EMPTY, 1));
   }
 }
