@@ -32,6 +32,8 @@ class ReferenceTest {
       One Compose file      | ReadLimits            | FILE_BYTES
       Images of a service   | ImagePruner           | KEPT
       Those on a nearly     | ImagePruner           | KEPT_WHEN_SHORT
+      Images that a service | KeptImages            | UNDONE
+      Services that have    | ImagePruner           | KEPT
       Lines of a replica    | LogArchive            | MOST_LINES
       Compressed logs       | LogArchive            | MOST_BYTES
       A module's Compose    | ReadLimits            | MODULE_BYTES

@@ -25,13 +25,7 @@ public final class ConsentOptions {
 
   public DryRunAndOverrides of(Session session, boolean dryRun) {
     return new DryRunAndOverrides(
-        dryRun,
-        force,
-        leaveData,
-        keepBindings,
-        allow.codes(),
-        session.commandLine(),
-        new Author(ProcessUser.name(), null, false, null),
-        null);
+            dryRun, force, leaveData, keepBindings, allow.codes(), session.commandLine())
+        .by(new Author(ProcessUser.name(), null, false, null));
   }
 }

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 import dev.muster.api.ApiPaths;
 import dev.muster.api.client.ApiClient;
 import dev.muster.cli.output.Table;
+import dev.muster.cli.session.MeshChoice;
 import dev.muster.cli.session.Session;
 import dev.muster.home.Contexts;
 import dev.muster.home.Home;
@@ -28,6 +29,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -109,6 +111,13 @@ final class LoginCommand extends MembershipChangeCommand {
 
   @Override
   String done() {
-    return "This home's commands now go to the controller at " + controller + ".";
+    return "This home's commands now go to the controller at "
+        + controller
+        + "."
+        + Stream.of(MeshChoice.TOKEN, MeshChoice.CONTEXT)
+            .filter(session.env().environment()::containsKey)
+            .findFirst()
+            .map(" In this shell, %s still chooses the mesh."::formatted)
+            .orElse("");
   }
 }

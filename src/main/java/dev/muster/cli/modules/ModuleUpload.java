@@ -14,6 +14,7 @@ import dev.muster.compose.load.LoadOptions;
 import dev.muster.compose.load.LoadedModule;
 import dev.muster.compose.load.ModuleLoader;
 import dev.muster.compose.load.NamedEnvironment;
+import dev.muster.model.Problem;
 import dev.muster.model.ProblemException;
 import dev.muster.model.result.Author;
 import dev.muster.model.view.ChangeResult;
@@ -39,6 +40,7 @@ final class ModuleUpload {
   private final LoadedModule module;
   private final Optional<NamedEnvironment> environment;
   private final CompletableFuture<GitState> git;
+  private final Optional<Problem> overridden;
 
   ModuleUpload(Session session, FolderOptions folder) {
     this.session = session;
@@ -60,6 +62,9 @@ final class ModuleUpload {
                 options),
             session.connector().home().root(),
             options.hashCache());
+    overridden =
+        environment.flatMap(
+            each -> each.overridden(options, module.template().variables().keySet()));
   }
 
   /**
@@ -76,11 +81,14 @@ final class ModuleUpload {
     }
   }
 
-  /** With its environment's placement, unless it has one. */
+  /** With its environment's placement. Only {@code --on} leaves the environment's nodes. */
   UpRequest placed(UpRequest request) {
     return environment
-        .filter(_ -> request.on().isEmpty() && request.any() == null && !request.spread())
-        .map(each -> request.withOn(each.on()).withAny(each.any()).withSpread(each.spread()))
+        .filter(_ -> request.on().isEmpty())
+        .map(each ->
+            request.any() != null || request.spread()
+                ? request.withOn(each.on())
+                : request.withOn(each.on()).withAny(each.any()).withSpread(each.spread()))
         .orElse(request);
   }
 
@@ -117,6 +125,8 @@ final class ModuleUpload {
         named.bundles().stream()
             .filter(bundle -> !up.consent().dryRun() || bundle.bytes() <= LARGEST_FOR_A_PLAN)
             .toList());
-    return api.post(org + "/modules", up, ChangeResult.class).plusWarnings(sent.warnings());
+    return api.post(org + "/modules", up, ChangeResult.class)
+        .plusWarnings(sent.warnings())
+        .plusWarnings(overridden.stream().toList());
   }
 }

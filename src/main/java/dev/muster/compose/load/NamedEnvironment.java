@@ -1,5 +1,7 @@
 package dev.muster.compose.load;
 
+import static dev.muster.model.ProblemCode.CONFLICTING_KEYS;
+import static dev.muster.model.ProblemCode.ENVIRONMENT_OVERRIDDEN;
 import static java.util.Objects.requireNonNull;
 
 import dev.muster.compose.project.ProjectReader;
@@ -7,8 +9,14 @@ import dev.muster.compose.syntax.PosixPaths;
 import dev.muster.compose.tree.Diagnostics;
 import dev.muster.compose.tree.InvalidValueException;
 import dev.muster.compose.tree.Mapping;
+import dev.muster.model.Problem;
+import dev.muster.model.Words;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -42,19 +50,28 @@ public record NamedEnvironment(
     if (layout.files().stream().noneMatch(file -> mentions(file, disk))) {
       return all;
     }
-    // An override file that is found by its name is for the developer's machine.
-    List<String> base =
-        layout.files().stream()
-            .filter(file ->
-                !options.files().isEmpty()
-                    || ProjectFileDiscovery.OVERRIDE_FILES.stream()
-                        .noneMatch(name -> file.endsWith("/" + name)))
-            .toList();
+    // The files that COMPOSE_FILE or an override's name adds are for the developer's machine.
+    List<String> base = new ArrayList<>(layout.files());
+    ProjectReader reader = new ProjectReader(layout.directory(), disk, diagnostics);
+    while (options.files().isEmpty()
+        && base.size() > 1
+        && (ProjectFileDiscovery.OVERRIDE_FILES.stream()
+                .anyMatch(name -> base.getLast().endsWith("/" + name))
+            || !reader.namesEnvironments(base.getLast()))) {
+      base.removeLast();
+    }
     Function<String, Path> inFolder =
         file -> RecordingFileReader.path(PosixPaths.resolve(layout.directory(), file));
-    for (Mapping.Field field :
-        new ProjectReader(layout.directory(), disk, diagnostics).environments(base).fields()) {
+    for (Mapping.Field field : reader.environments(base).fields()) {
       Mapping entry = field.value().asMapping();
+      if (entry.has("any") && entry.flag("spread")) {
+        diagnostics.error(
+            Problem.of(
+                    CONFLICTING_KEYS,
+                    "the environment " + field.key() + " has both `any` and `spread`")
+                .withHint("Keep one: `spread` chooses as many nodes as the replicas need."),
+            entry.origin());
+      }
       all.put(
           field.key(),
           new NamedEnvironment(
@@ -73,6 +90,30 @@ public record NamedEnvironment(
     }
     diagnostics.throwIfAny();
     return all;
+  }
+
+  /** A warning for those of the {@code used} variables that the shell takes from its env files. */
+  public Optional<Problem> overridden(LoadOptions options, Set<String> used) {
+    Map<String, String> shell = options.environment();
+    List<String> names =
+        new RecordingFileReader(options, new Diagnostics())
+                .readEnvFiles(envFiles.stream().map(Path::toString).toList(), false, shell::get)
+                .entrySet()
+                .stream()
+                .filter(own ->
+                    used.contains(own.getKey())
+                        && !own.getValue().equals(shell.getOrDefault(own.getKey(), own.getValue())))
+                .map(Map.Entry::getKey)
+                .toList();
+    return names.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            Problem.of(
+                    ENVIRONMENT_OVERRIDDEN,
+                    "the shell's %s goes before what the environment %s has"
+                        .formatted(Words.some(names), label))
+                .withHint(
+                    "Unset it if it is another environment's, or take it out of the env file."));
   }
 
   public LoadOptions applyTo(LoadOptions options) {

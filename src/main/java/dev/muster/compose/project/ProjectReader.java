@@ -81,6 +81,10 @@ public final class ProjectReader {
         : Mapping.empty(extension.origin());
   }
 
+  public boolean namesEnvironments(String file) {
+    return extension(List.of(file)).asMapping().has("environments");
+  }
+
   private YamlNode extension(List<String> files) {
     YamlNode extension = Scalar.nothing(SourceOrigin.NOWHERE);
     for (String file : files) {

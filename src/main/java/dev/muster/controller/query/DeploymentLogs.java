@@ -20,8 +20,11 @@ import java.util.Map;
 
 /** Finds the replicas of {@code logs --deployment}. */
 final class DeploymentLogs {
-  /** The nodes' clocks stamp the lines, and may be a little behind. */
-  private static final Duration SKEW = Duration.ofSeconds(5);
+  /**
+   * The nodes' clocks stamp the lines, and may be behind. Earlier lines of the same revision do
+   * less harm than a failed release that seems to have printed nothing.
+   */
+  private static final Duration SKEW = Duration.ofMinutes(1);
 
   private DeploymentLogs() {}
 

@@ -109,6 +109,18 @@ public final class SecretVersionSelector {
             .toList();
     SecretDriverRef source = own.isEmpty() && feed == null ? null : agreedSource(id, own);
     if (source != null && (feed == null || !feed.source().isSamePlaceAs(source))) {
+      if (secret != null && consent.deployer()) {
+        throw Problem.of(
+                FORBIDDEN,
+                "this would replace the org's secret "
+                    + id
+                    + " with "
+                    + source.place()
+                    + ", and a deployer may not set a secret")
+            .withHint(
+                "Have an operator run this `up` once, or give the secret a `name` of its own.")
+            .exception();
+      }
       return fed(new Wanted(key, id, source), given);
     }
     if (secret != null) {

@@ -6,7 +6,7 @@ import dev.muster.model.Digests;
 import dev.muster.model.MapComparisons;
 import dev.muster.model.source.BundleManifest;
 import dev.muster.model.view.DeploymentDetail;
-import dev.muster.planner.admission.InputsDiff;
+import dev.muster.planner.admission.FileDifferences;
 import dev.muster.store.Tx;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -20,7 +20,7 @@ import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 
 /** Names the files that differ between two stored bundles. Only the groups that differ are read. */
-public record ChangedFiles(Tx tx, String org) implements InputsDiff.BundleComparer {
+public record ChangedFiles(Tx tx, String org) implements FileDifferences.BundleComparer {
   /** It runs in a transaction, which must stay short. */
   private static final int MOST_BYTES = 16 << 20;
 

@@ -75,9 +75,14 @@ public record Token(
    */
   public DryRunAndOverrides attribute(DryRunAndOverrides consent) {
     Author stated = requireNonNullElse(consent.author(), new Author(name, null, false, null));
-    return consent.by(
-        new Author(
-            equals(HOME) ? stated.by() : name, stated.commit(), stated.dirty(), stated.message()));
+    return consent
+        .asDeployer(role == TokenRole.DEPLOYER)
+        .by(
+            new Author(
+                equals(HOME) ? stated.by() : name,
+                stated.commit(),
+                stated.dirty(),
+                stated.message()));
   }
 
   public boolean mayUse(String module) {

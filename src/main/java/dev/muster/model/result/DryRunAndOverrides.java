@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param allow the problem codes whose refusals are lifted
  * @param command the command line as typed, so that a refusal can suggest it with more flags
  * @param planId that of a dry run, to have the change refused unless its plan is still the same
+ * @param deployer whether the caller may only deploy. The controller sets it
  */
 @ExternalName("Consent")
 public record DryRunAndOverrides(
@@ -24,7 +25,8 @@ public record DryRunAndOverrides(
     List<String> allow,
     @Nullable String command,
     @Nullable Author author,
-    @Nullable String planId) {
+    @Nullable String planId,
+    boolean deployer) {
   public static final DryRunAndOverrides PLAIN = plain(false);
 
   public DryRunAndOverrides {
@@ -47,17 +49,17 @@ public record DryRunAndOverrides(
       boolean keepBindings,
       List<String> allow,
       @Nullable String command) {
-    this(dryRun, force, leaveData, keepBindings, allow, command, null, null);
+    this(dryRun, force, leaveData, keepBindings, allow, command, null, null, false);
   }
 
   public DryRunAndOverrides by(Author who) {
     return new DryRunAndOverrides(
-        dryRun, force, leaveData, keepBindings, allow, command, who, planId);
+        dryRun, force, leaveData, keepBindings, allow, command, who, planId, deployer);
   }
 
   public DryRunAndOverrides confirming(@Nullable String plan) {
     return new DryRunAndOverrides(
-        dryRun, force, leaveData, keepBindings, allow, command, author, plan);
+        dryRun, force, leaveData, keepBindings, allow, command, author, plan, deployer);
   }
 
   /** Call it in the change's transaction, which the refusal then rolls back. */
@@ -67,6 +69,10 @@ public record DryRunAndOverrides(
           .withHint("Nothing was changed. Look at the new plan, and confirm that.")
           .exception();
     }
+  }
+
+  public DryRunAndOverrides asDeployer(boolean is) {
+    return new DryRunAndOverrides(dryRun, force, leaveData, keepBindings, allow, command, author, planId, is);
   }
 
   /** The flag that lifts the refusal with this code, and no other. */

@@ -1,8 +1,6 @@
 package dev.muster.planner.admission;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.function.Predicate.not;
 
 import dev.muster.compose.render.TemplateEntryKeys;
 import dev.muster.model.MapComparisons;
@@ -11,19 +9,25 @@ import dev.muster.model.plan.ResolvedImage;
 import dev.muster.model.source.CapturedModuleSource;
 import dev.muster.model.source.SettingValues;
 import dev.muster.model.source.VariableScope;
+import dev.muster.model.spec.Build;
 import dev.muster.model.spec.ImageSource;
 import dev.muster.model.spec.ModuleSpec;
 import dev.muster.model.spec.Mount;
 import dev.muster.model.spec.Port;
 import dev.muster.model.spec.ReplicaSpec;
+import dev.muster.model.spec.SecretSpec;
 import dev.muster.model.spec.ServiceSpec;
 import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.Layout;
 import dev.muster.model.view.DeploymentDetail.Difference;
 import dev.muster.model.view.DeploymentDetail.Kind;
+import dev.muster.model.wiring.AssignmentWiring;
+import dev.muster.model.wiring.DeclaredWiringAndSettings;
+import dev.muster.planner.workload.CanonicalForm;
 import dev.muster.planner.workload.ModulePlanningContext;
 import dev.muster.planner.workload.NameSetMath;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -42,14 +46,6 @@ import org.jspecify.annotations.Nullable;
  * never given.
  */
 public final class InputsDiff {
-  private static final int MOST_FILES = 20;
-
-  /** Finds the files that differ between two bundles. */
-  public interface BundleComparer {
-    /** Empty if that cannot be told. */
-    Optional<SortedMap<String, Kind>> between(String old, String next);
-  }
-
   private final List<Difference> found = new ArrayList<>();
 
   /** A service as one side has it. */
@@ -114,7 +110,7 @@ public final class InputsDiff {
       ModulePlanningContext context,
       DeploymentInputs old,
       DeploymentInputs next,
-      BundleComparer bundles) {
+      FileDifferences.BundleComparer bundles) {
     InputsDiff diff = new InputsDiff();
     diff.shown(
         null,
@@ -141,7 +137,10 @@ public final class InputsDiff {
       diff.hiddenEach(null, "network ", before.networks(), after.networks());
       diff.hiddenEach(null, "volume ", before.volumes(), after.volumes());
       diff.hiddenEach(null, "config ", before.configs(), after.configs());
-      diff.files(context.template(old), context.template(next), bundles);
+      diff.secrets(before.secrets(), after.secrets());
+      diff.wiring(context, old, next, common);
+      diff.found.addAll(FileDifferences.of(context.template(old), context.template(next), bundles));
+      diff.binds(old, next, context.template(next).directory());
     }
     SortedMap<String, Service> were = services(context, before, old, common);
     SortedMap<String, Service> are = services(context, after, next, common);
@@ -248,9 +247,92 @@ public final class InputsDiff {
             !key.matches("ports|files|command|entrypoint|environment \\(.*")
                 && !(key.equals("volumes") && !old.mounts().equals(next.mounts())))
         .forEach(key -> found.add(new Difference(name, key, Kind.CHANGED, null, null)));
+    source(name, was.image(), spec.image());
+    hidden(name, "schedule", was.schedule(), spec.schedule());
+    hidden(name, "backup", was.backup(), spec.backup());
+    hidden(name, "placement", was.placement(), spec.placement());
+    hidden(name, "reservations", was.reserved(), spec.reserved());
     hidden(name, "depends_on", was.dependsOn(), spec.dependsOn());
     hidden(name, "restart", was.restart(), spec.restart());
     hidden(name, "update_config", was.update(), spec.update());
+  }
+
+  private void source(String name, @Nullable ImageSource old, @Nullable ImageSource next) {
+    if (old != null && next != null) {
+      hidden(name, "build", withoutFiles(old.build()), withoutFiles(next.build()));
+      shown(name, "platform", old.platform(), next.platform());
+      hidden(
+          name,
+          "pull_policy",
+          Arrays.asList(old.pull(), old.refreshAfter()),
+          Arrays.asList(next.pull(), next.refreshAfter()));
+    }
+  }
+
+  /** The files of a context are named one by one. */
+  private static @Nullable SortedMap<String, Object> withoutFiles(@Nullable Build build) {
+    if (build == null) {
+      return null;
+    }
+    SortedMap<String, Object> fields = new TreeMap<>(CanonicalForm.fields(build));
+    fields.remove("context");
+    return fields;
+  }
+
+  private void wiring(
+      ModulePlanningContext context,
+      DeploymentInputs old,
+      DeploymentInputs next,
+      Optional<String> common) {
+    DeclaredWiringAndSettings declared = context.template(old).declared();
+    DeclaredWiringAndSettings declares = context.template(next).declared();
+    AssignmentWiring was =
+        context.renderer().terms(old, common.orElse(old.placement().firstNode()));
+    AssignmentWiring is =
+        context.renderer().terms(next, common.orElse(next.placement().firstNode()));
+    hiddenEach(null, "requires ", declared.requires(), declares.requires());
+    hiddenEach(null, "values for ", was.with(), is.with());
+    hiddenEach(null, "provides ", was.provides(), is.provides());
+    hiddenEach(null, "seat ", declared.seats(), declares.seats());
+  }
+
+  /** A secret that comes or goes is named with its version, and a service with its secrets. */
+  private void secrets(SortedMap<String, SecretSpec> old, SortedMap<String, SecretSpec> next) {
+    old.forEach((key, was) -> {
+      SecretSpec is = next.getOrDefault(key, was);
+      hidden(
+          null,
+          "source of secret " + key,
+          Arrays.asList(was.external(), was.source()),
+          Arrays.asList(is.external(), is.source()));
+      hidden(null, "rotate of secret " + key, was.rotate(), is.rotate());
+      was.onChange()
+          .forEach((service, policy) ->
+              hidden(
+                  service,
+                  "on_change of secret " + key,
+                  policy,
+                  is.onChange().getOrDefault(service, policy)));
+    });
+  }
+
+  /** On the node that has the folder, a bind's files are in no bundle. */
+  private void binds(DeploymentInputs old, DeploymentInputs next, String directory) {
+    old.binds()
+        .inFolder()
+        .forEach((source, was) -> {
+          String path =
+              source.startsWith(directory + "/")
+                  ? source.substring(directory.length() + 1)
+                  : source;
+          if (found.stream()
+              .noneMatch(each ->
+                  (each.subject() + "/").startsWith("file " + path + "/")
+                      || each.subject().equals("files in " + path))) {
+            hidden(
+                null, "content of " + path, was, next.binds().inFolder().getOrDefault(source, was));
+          }
+        });
   }
 
   private void masked(
@@ -265,51 +347,6 @@ public final class InputsDiff {
       found.add(
           new Difference(name, subject, kind(was, is), old.words().of(was), next.words().of(is)));
     }
-  }
-
-  private void files(CapturedModuleSource old, CapturedModuleSource next, BundleComparer bundles) {
-    SortedMap<String, Kind> files = new TreeMap<>();
-    for (String key : next.bundles().keySet()) {
-      String folder = TemplateEntryKeys.shownPath(key, next.directory());
-      String is = requireNonNull(next.bundles().get(key));
-      counterpart(old, key, folder)
-          .filter(not(is::equals))
-          .ifPresent(was ->
-              bundles
-                  .between(was, is)
-                  .ifPresentOrElse(
-                      changes ->
-                          changes.forEach((file, kind) ->
-                              files.put(
-                                  "file "
-                                      + (key.contains("-file:")
-                                          ? folder
-                                          : folder.isEmpty() ? file : folder + "/" + file),
-                                  kind)),
-                      () ->
-                          files.put(
-                              "files in " + (folder.isEmpty() ? "." : folder), Kind.CHANGED)));
-    }
-    files.entrySet().stream()
-        .limit(MOST_FILES)
-        .forEach(
-            file -> found.add(new Difference(null, file.getKey(), file.getValue(), null, null)));
-    if (files.size() > MOST_FILES) {
-      found.add(
-          new Difference(
-              null, Words.count(files.size() - MOST_FILES, "more file"), Kind.CHANGED, null, null));
-    }
-  }
-
-  /** Keys hold absolute paths, which differ between two clones. */
-  private static Optional<String> counterpart(CapturedModuleSource old, String key, String folder) {
-    List<String> alike =
-        old.bundles().keySet().stream()
-            .filter(each ->
-                each.split(":", 2)[0].equals(key.split(":", 2)[0])
-                    && TemplateEntryKeys.shownPath(each, old.directory()).equals(folder))
-            .toList();
-    return Optional.ofNullable(old.bundles().get(alike.size() == 1 ? alike.getFirst() : key));
   }
 
   private <V> void each(

@@ -5,8 +5,8 @@ import static java.util.function.Predicate.not;
 import dev.muster.model.Words;
 import java.util.Comparator;
 import java.util.List;
+import java.util.StringJoiner;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,16 +18,31 @@ final class ShownWords {
   private static final int SHORTEST_PART = 4;
 
   private static final String SECRET_NAME =
-      "[\\w.-]*(?:pass|pwd|secret|token|key|auth|credential)[\\w.-]*";
+      "(?=[\\w.-]*?(?:pass|pwd|secret|token|key|auth|credential))[\\w.-]++";
 
-  /** Each is followed by a secret that was written into the file. */
+  private static final String FLAG = "(?:-" + SECRET_NAME + "|-[pau])";
+
+  /** A word that is followed by a secret. */
+  private static final Pattern BEFORE_A_SECRET = Pattern.compile("(?i)" + FLAG);
+
+  /** A word whose whole rest is a secret, with any spaces. */
+  private static final Pattern FLAG_WITH_SECRET =
+      Pattern.compile("(?is)^(-" + SECRET_NAME + "=).+");
+
+  /** Within a word, which may be a script: each is followed by a secret that the file has. */
   private static final Pattern LITERAL =
       Pattern.compile(
-          "(?i)("
+          "(?i)(?<![\\w.-])("
               + SECRET_NAME
-              + "['\"]?[=:] *|(?<![\\w-])-"
+              + "['\"]?[=:] *(?:(?:bearer|basic|token) +)?|(?:-"
               + SECRET_NAME
-              + " +|bearer +|://[^/:@ ]*:|(?<![\\w-])-[pau] ?)('[^']*'|\"[^\"]*\"|[^ @]+)");
+              + "|bearer|password|identified +by) +|-[pau] ?)"
+              + "(?:'[^']*+'|\"[^\"]*+\"|[^\\s'\"]++|['\"])++");
+
+  /** The password of a URL, or a token in the place of its user. */
+  private static final Pattern IN_URL = Pattern.compile("(://[^/:@\\s]*+:|://)\\S*@");
+
+  private static final String QUOTES = "['\"\\\\]";
 
   private final List<String> values;
 
@@ -35,6 +50,7 @@ final class ShownWords {
   ShownWords(Stream<String> values) {
     this.values =
         values
+            .flatMap(ShownWords::forms)
             .filter(not(String::isEmpty))
             .distinct()
             .sorted(Comparator.comparingInt(String::length).reversed())
@@ -42,15 +58,33 @@ final class ShownWords {
   }
 
   @Nullable String of(@Nullable List<String> words) {
-    return words == null
-        ? null
-        : LITERAL
-            .matcher(
-                words.stream()
-                    .map(this::masked)
-                    .map(word -> word.contains(" ") ? Words.quoted(word) : word)
-                    .collect(Collectors.joining(" ")))
-            .replaceAll("$1" + MASK);
+    if (words == null) {
+      return null;
+    }
+    StringJoiner shown = new StringJoiner(" ");
+    String before = "";
+    for (String word : words) {
+      String text =
+          BEFORE_A_SECRET.matcher(before).matches() ? MASK : withoutLiterals(masked(word));
+      shown.add(text.contains(" ") ? Words.quoted(text) : text);
+      before = word;
+    }
+    return shown.toString();
+  }
+
+  /** A command that is one string is split after its variables are filled in, and loses quotes. */
+  private static Stream<String> forms(String value) {
+    return Stream.of(
+            Stream.of(value),
+            Stream.of(value.replaceAll(QUOTES, "").split("\\s+")),
+            Stream.of(value.split("\\s+|" + QUOTES)))
+        .flatMap(some -> some);
+  }
+
+  private static String withoutLiterals(String word) {
+    String text = IN_URL.matcher(word).replaceAll("$1" + MASK + "@");
+    text = FLAG_WITH_SECRET.matcher(text).replaceAll("$1" + MASK);
+    return LITERAL.matcher(text).replaceAll("$1" + MASK);
   }
 
   private String masked(String text) {

@@ -238,20 +238,23 @@ public final class UpPlanner {
 
   private Optional<Problem> otherEnvironment(CapturedModuleSource last) {
     String asked = request.template().environment();
-    if (last.environment() == null
-        || last.environment().equals(asked)
-        || request.consent().allows(OTHER_ENVIRONMENT)) {
+    String own = last.environment();
+    boolean unused = own == null && before.placement().isNowhere() && state.assignments().isEmpty();
+    if (unused || Objects.equals(own, asked) || request.consent().allows(OTHER_ENVIRONMENT)) {
       return Optional.empty();
     }
+    // One from before the file had environments is as likely as any to be production.
+    String message =
+        "module %s %s, and this `up` is for %s"
+            .formatted(
+                state.id(),
+                own == null ? "runs as no named environment" : "is the environment " + own,
+                requireNonNullElse(asked, "none"));
     return Optional.of(
         request
             .consent()
             .offer(
-                Problem.of(
-                        OTHER_ENVIRONMENT,
-                        "module %s is the environment %s, and this `up` is for %s"
-                            .formatted(
-                                state.id(), last.environment(), requireNonNullElse(asked, "none")))
+                Problem.of(OTHER_ENVIRONMENT, message)
                     .withHint(
                         "Give each environment a name or an org of its own. Or make the module this one's from now on:")));
   }

@@ -84,6 +84,8 @@ class WrongEnvironmentIT {
           .untilAsserted(() ->
               assertThat(runner.ok("logs", "shop").out())
                   .containsSubsequence("live v1", "live v2"));
+      assertThat(runner.ok("up", clone, "--env", "staging", "--spread", "--dry-run").out())
+          .doesNotContain(Fleet.EAST, Fleet.CORE);
       runner.ok("rollback", "shop");
       assertRefusedAllElse(runner);
       assertThat(runner.transcript()).doesNotContain("hunter-");

@@ -39,6 +39,8 @@ class LostLogsIT {
       assertThat(muster.ok("logs", "shop", "--until", between.toString()).out())
           .contains("this is v1")
           .doesNotContain("this is v2");
+      assertThat(muster.run("logs", "shop", "--deployment", "2", "--node", "other").expect(1).err())
+          .contains("ran no replica on other");
       assertThat(muster.run("logs", "shop", "--grep", "(").expect(1).err())
           .contains("not a regular expression");
 

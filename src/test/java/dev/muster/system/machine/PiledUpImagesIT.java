@@ -6,11 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.muster.engine.docker.image.ImagePruner;
 import dev.muster.system.Muster;
 import dev.muster.system.Site;
+import dev.muster.testbed.Commands;
 import dev.muster.testbed.DockerHost;
 import dev.muster.testbed.TestImages;
 import dev.muster.testbed.TestRegistry;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -30,12 +32,12 @@ class PiledUpImagesIT {
       registry.logIn(Path.of(engine.environment().get("DOCKER_CONFIG")));
       String foreign = site.buildImage("someone/else:1");
       int before = images(engine).size();
+      List<Long> used = new ArrayList<>();
 
       for (int release = 1; release <= RELEASES; release++) {
-        String pulled =
-            registry.push(TestImages.variant(engine, "ENV RELEASE=" + release), "app:" + release);
+        String pulled = registry.push(withOwnLayer(engine, release), "app:" + release);
         muster.write("shop/Dockerfile", "FROM " + TestImages.BUSYBOX + "\nCOPY payload /");
-        muster.write("shop/payload", (release + " ").repeat(300_000));
+        muster.write("shop/payload", (release + " ").repeat(300_000).substring(0, 600_000));
         muster
             .up(
                 "shop",
@@ -47,11 +49,19 @@ class PiledUpImagesIT {
         if (release == 1) {
           engine.docker("tag", pulled, "someone/keeps:1");
         }
+        used.add(usedKib(engine));
       }
 
       eventually()
           .untilAsserted(
               () -> assertThat(images(engine)).hasSize(before + 1 + 2 * ImagePruner.KEPT));
+      System.out.println("KiB in Docker's folder after each release: " + used);
+      // From here on, each release replaces one. Docker's own records may grow a little.
+      long full = used.get(ImagePruner.KEPT);
+      long perRelease = (full - used.getFirst()) / ImagePruner.KEPT;
+      eventually()
+          .untilAsserted(
+              () -> assertThat(usedKib(engine)).isLessThan(full + perRelease * RELEASES / 24));
       assertThat(muster.ok("prune", "--dry-run").out())
           .contains("/app:" + (RELEASES - 3))
           .doesNotContain("/app:" + (RELEASES - 2));
@@ -72,6 +82,28 @@ class PiledUpImagesIT {
       eventually().untilAsserted(() -> assertThat(images(engine)).hasSize(before + 1));
       engine.docker("image", "inspect", foreign, TestImages.BUSYBOX, "someone/keeps:1");
     }
+  }
+
+  private static String withOwnLayer(DockerHost engine, int release) {
+    String name = "maker-" + release;
+    engine.docker(
+        "run",
+        "--name",
+        name,
+        "--network=none",
+        TestImages.BUSYBOX,
+        "sh",
+        "-c",
+        "head -c 1000000 /dev/urandom >/noise");
+    String id = engine.docker("commit", "--change", "ENV RELEASE=" + release, name);
+    engine.docker("rm", name);
+    return id.lines().toList().getLast();
+  }
+
+  /** Files may go while they are counted, so the exit code says nothing. */
+  private static long usedKib(DockerHost engine) {
+    String root = engine.docker("info", "--format", "{{.DockerRootDir}}").strip();
+    return Long.parseLong(Commands.run(List.of("du", "-skx", root)).out().split("\\s", 2)[0]);
   }
 
   private static List<String> images(DockerHost engine) {

@@ -6,6 +6,8 @@ import dev.muster.compose.Folder;
 import dev.muster.model.Bytes;
 import dev.muster.model.ModuleId;
 import dev.muster.model.Problem;
+import dev.muster.model.access.Token;
+import dev.muster.model.access.TokenRole;
 import dev.muster.model.result.ChangeOutcome;
 import dev.muster.model.result.DryRunAndOverrides;
 import dev.muster.model.secrets.DriverConfig;
@@ -19,6 +21,7 @@ import dev.muster.support.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -88,6 +91,24 @@ class DriverTest extends SecretScenario {
     assertThat(current()).containsExactly(2, 1);
     assertThat(docker.journal).containsExactly("stop web.1", "start web.1");
     assertThat(docker.values("key", true)).containsExactly("web.1=two");
+  }
+
+  @Test
+  void aDeployerCannotReplaceASecretByGivingItADriver() {
+    set("by-hand");
+    DryRunAndOverrides deployer =
+        new Token("ci", TokenRole.DEPLOYER, "default", Instant.EPOCH, Instant.MAX, List.of("shop"))
+            .attribute(DryRunAndOverrides.PLAIN);
+    Folder shop = new Folder(world.root().resolve("shop"));
+
+    assertThat(
+            refusal(() ->
+                    world.submit(shop.compose(user("key", "item#key", "")), List.of("a"), deployer))
+                .code())
+        .isEqualTo("forbidden");
+    assertThat(get("key")).isEqualTo("by-hand");
+    world.verdict(world.submit(shop.compose(user("other", "other", "")), List.of("a"), deployer));
+    assertThat(get("other")).isEqualTo("one");
   }
 
   @Test

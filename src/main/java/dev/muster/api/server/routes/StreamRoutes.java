@@ -13,6 +13,8 @@ import dev.muster.controller.query.ReplicaStreams;
 import dev.muster.link.stream.StreamEnd;
 import dev.muster.model.Bytes;
 import dev.muster.model.ModuleId;
+import dev.muster.model.Problem;
+import dev.muster.model.ProblemCode;
 import dev.muster.model.StreamPart;
 import dev.muster.model.access.Token;
 import dev.muster.model.access.TokenRole;
@@ -126,8 +128,21 @@ record StreamRoutes(ReplicaStreams replicaStreams, JobAdmin jobs, MeshAdminServi
     if (!logs.query().follow()) {
       jobs.requireLogs(module, logs.services());
     }
-    return replicaStreams.logs(
-        module, logs.services(), logs.node(), logs.query(), logs.deployment());
+    List<StreamEnd> streams =
+        replicaStreams.logs(module, logs.services(), logs.node(), logs.query(), logs.deployment());
+    // With no stream to end, the caller would wait for ever.
+    if (streams.isEmpty()) {
+      throw Problem.of(
+              ProblemCode.NOT_STARTED,
+              "deployment %d of %s ran no replica on %s"
+                  .formatted(
+                      logs.deployment(),
+                      module,
+                      requireNonNullElse(logs.node(), "a node that the mesh still has")))
+          .withFixes(module.command("history"))
+          .exception();
+    }
+    return streams;
   }
 
   private ModuleId ownModule(WsContext context) {

@@ -154,7 +154,9 @@ final class ImageBuilds {
                               .equals(ImageName.parse(request.buildName()).repository())
                           || tags.stream()
                               .map(ImageName::parse)
-                              .anyMatch(tag -> tag.sameRepository(ImageName.parse(name))))
+                              .anyMatch(tag ->
+                                  tag.sameRepository(ImageName.parse(name))
+                                      && tag.version().equals(ImageName.parse(name).version())))
                   .toList(),
               request.owner());
     }

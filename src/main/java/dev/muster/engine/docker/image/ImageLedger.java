@@ -1,5 +1,7 @@
 package dev.muster.engine.docker.image;
 
+import static java.util.function.Predicate.not;
+
 import dev.muster.model.ResourceOwner;
 import dev.muster.support.Failures;
 import dev.muster.support.Json;
@@ -16,6 +18,7 @@ import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,9 +40,51 @@ final class ImageLedger {
   /**
    * The ids of the images that a service has passed with, newest last.
    *
+   * @param undone those that it went back from. They are counted apart, so that releases which fail
+   *     after this node has passed them do not push out the one before
    * @param leftAt since when no order has had the service
    */
-  record History(ResourceOwner owner, String service, List<String> ids, @Nullable Instant leftAt) {}
+  record History(
+      ResourceOwner owner,
+      String service,
+      List<String> ids,
+      List<String> undone,
+      @Nullable Instant leftAt) {
+    History passing(String id) {
+      boolean goesBack = ids.size() > 1 && ids.get(ids.size() - 2).equals(id);
+      return new History(
+          owner,
+          service,
+          goesBack ? without(ids, ids.getLast()) : endingWith(ids, id),
+          goesBack ? endingWith(undone, ids.getLast()) : without(undone, id),
+          null);
+    }
+
+    /** With no more than so many of each kind. */
+    History last(int stayed, int wentBack) {
+      return new History(owner, service, tail(ids, stayed), tail(undone, wentBack), leftAt);
+    }
+
+    History leftSince(@Nullable Instant time) {
+      return new History(owner, service, ids, undone, time);
+    }
+
+    Stream<String> all() {
+      return Stream.concat(ids.stream(), undone.stream());
+    }
+
+    private static List<String> without(List<String> some, String id) {
+      return some.stream().filter(not(id::equals)).toList();
+    }
+
+    private static List<String> endingWith(List<String> some, String id) {
+      return Stream.concat(without(some, id).stream(), Stream.of(id)).toList();
+    }
+
+    private static List<String> tail(List<String> some, int count) {
+      return List.copyOf(some.subList(Math.max(0, some.size() - count), some.size()));
+    }
+  }
 
   /** When a build ran. {@code cleared} once the cache that it made has been looked at. */
   record Build(ResourceOwner owner, String service, Instant from, Instant to, boolean cleared) {}
@@ -112,6 +157,6 @@ final class ImageLedger {
   }
 
   synchronized boolean hasPassed(String id) {
-    return content.histories().stream().anyMatch(each -> each.ids().contains(id));
+    return content.histories().stream().anyMatch(each -> each.all().anyMatch(id::equals));
   }
 }

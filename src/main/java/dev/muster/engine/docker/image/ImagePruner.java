@@ -1,8 +1,5 @@
 package dev.muster.engine.docker.image;
 
-import static java.util.Objects.requireNonNullElse;
-import static java.util.function.Predicate.not;
-
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.muster.engine.docker.api.DockerApi;
 import dev.muster.engine.docker.api.DockerCall;
@@ -21,9 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Removes the images that Muster has brought, and that no order and no kept version needs. */
 public final class ImagePruner {
@@ -37,9 +32,6 @@ public final class ImagePruner {
    * For an image that was asked for, and has not passed: it may be on its way, or be tried again.
    */
   private static final Duration GRACE = Duration.ofHours(1);
-
-  /** For the images of a service that has left the node, which may come back. */
-  private static final Duration AFTER_LEAVING = Duration.ofDays(1);
 
   private record Listed(String id, List<String> repoTags, long size, Map<String, String> labels) {}
 
@@ -69,24 +61,7 @@ public final class ImagePruner {
           .map(ImageDetails::id)
           .ifPresent(id ->
               ledger.edit(all -> {
-                Predicate<ImageLedger.History> own =
-                    each ->
-                        each.owner().equals(workload.owner()) && each.service().equals(plan.name());
-                List<String> before =
-                    all.histories().stream()
-                        .filter(own)
-                        .flatMap(each -> each.ids().stream())
-                        .toList();
-                if (before.isEmpty() || !before.getLast().equals(id)) {
-                  List<String> passed =
-                      Stream.concat(before.stream().filter(not(id::equals)), Stream.of(id))
-                          .toList();
-                  all.histories().removeIf(own);
-                  all.histories()
-                      .add(
-                          new ImageLedger.History(
-                              workload.owner(), plan.name(), last(passed, KEPT), null));
-                }
+                KeptImages.pass(all.histories(), workload.owner(), plan.name(), id);
                 all.brought()
                     .computeIfPresent(
                         id, (_, old) -> new ImageLedger.Brought(old.names(), null, null));
@@ -95,28 +70,11 @@ public final class ImagePruner {
   }
 
   public List<PrunedItem> prune(Collection<ModuleWorkload> orders, int kept, boolean dryRun) {
-    Instant now = Instant.now();
-    ledger.edit(all -> {
-      all.histories()
-          .replaceAll(each ->
-              new ImageLedger.History(
-                  each.owner(),
-                  each.service(),
-                  each.ids(),
-                  orders.stream()
-                          .anyMatch(order ->
-                              order.owner().equals(each.owner())
-                                  && order.services().containsKey(each.service()))
-                      ? null
-                      : requireNonNullElse(each.leftAt(), now)));
-      all.histories()
-          .removeIf(
-              each -> each.leftAt() != null && each.leftAt().plus(AFTER_LEAVING).isBefore(now));
-    });
-    Set<String> needed =
-        ledger.read().histories().stream()
-            .flatMap(each -> last(each.ids(), kept).stream())
-            .collect(Collectors.toCollection(HashSet::new));
+    Map<ResourceOwner, Set<String>> services =
+        orders.stream()
+            .collect(Collectors.toMap(ModuleWorkload::owner, order -> order.services().keySet()));
+    ledger.edit(all -> KeptImages.age(all.histories(), services, Instant.now()));
+    Set<String> needed = KeptImages.needed(ledger.read().histories(), kept);
     List<PrunedItem> removed = new ArrayList<>();
     if (ledger.read().brought().keySet().stream().anyMatch(id -> isSpare(id, needed))) {
       orders.stream()
@@ -137,7 +95,7 @@ public final class ImagePruner {
       Set<String> own =
           all.histories().stream()
               .filter(each -> each.owner().equals(owner))
-              .flatMap(each -> each.ids().stream())
+              .flatMap(ImageLedger.History::all)
               .collect(Collectors.toSet());
       all.histories().removeIf(each -> each.owner().equals(owner));
       all.brought()
@@ -216,9 +174,5 @@ public final class ImagePruner {
           local.untag(id);
         });
     return local.inspect(id).isEmpty();
-  }
-
-  private static List<String> last(List<String> ids, int count) {
-    return List.copyOf(ids.subList(Math.max(0, ids.size() - count), ids.size()));
   }
 }
