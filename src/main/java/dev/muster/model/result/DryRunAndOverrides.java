@@ -72,7 +72,8 @@ public record DryRunAndOverrides(
   }
 
   public DryRunAndOverrides asDeployer(boolean is) {
-    return new DryRunAndOverrides(dryRun, force, leaveData, keepBindings, allow, command, author, planId, is);
+    return new DryRunAndOverrides(
+        dryRun, force, leaveData, keepBindings, allow, command, author, planId, is);
   }
 
   /** The flag that lifts the refusal with this code, and no other. */

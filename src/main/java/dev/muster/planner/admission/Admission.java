@@ -78,20 +78,7 @@ public record Admission(
             .toList();
     List<PortOrNameClaim> claims = PortAndNameClaims.of(drafts, after.layout());
 
-    List<Problem> problems = new ArrayList<>(PortAndNameClaims.clashes(claims, othersClaims));
-    for (ModuleWorkload draft : drafts) {
-      draft.services().values().forEach(plan -> crowding(draft, plan).ifPresent(problems::add));
-    }
-    problems.addAll(imagesThatDiffer(after));
-    drafts.forEach(draft -> outdatedEngine(draft).ifPresent(problems::add));
-    drafts.forEach(draft -> withoutSchedules(draft).ifPresent(problems::add));
-    if (change.has(ChangePlanningRule.RELINKS)) {
-      problems.addAll(WithValuesValidator.problems(context, after));
-      problems.addAll(TrafficCheck.refusals(context, after));
-    }
-    if (change.has(ChangePlanningRule.RELINKS) && !(change instanceof RequestedChange.Rewire)) {
-      problems.addAll(FactChangeImpactCheck.droppedFacts(context, after, consent));
-    }
+    List<Problem> problems = refusals(change, after, drafts, claims);
     AddedNodeDataCheck copies =
         new AddedNodeDataCheck(
             state, context.fleet(), consent, before, after.layout() == null ? drafts : List.of());
@@ -127,9 +114,12 @@ public record Admission(
     steps.addAll(
         PlanSteps.of(
             state, drafts, targets, context.fleet(), context.template(after), after.layout()));
-    new CanaryPlanner(state, context, after, changes)
-        .plan()
-        .ifPresent(canary -> steps.addAll(CanaryEvents.steps(canary, after)));
+    // Behind a canary, the revision that is being tried would be taken for this change's.
+    if (state.canary().isEmpty() || CanaryEvents.isEndedBy(change)) {
+      new CanaryPlanner(state, context, after, changes)
+          .plan()
+          .ifPresent(canary -> steps.addAll(CanaryEvents.steps(canary, after)));
+    }
     List<Problem> warnings =
         new ArrayList<>(
             new PlanWarnings(state, context).of(change, after, drafts, changesSomething));
@@ -144,6 +134,7 @@ public record Admission(
       warnings.addAll(SpreadWarnings.of(context, before, after));
     }
     warnings.addAll(valueWarnings(change, after));
+    warnings.addAll(canaryWarning(change).stream().toList());
     return new PlannedChange(
         change,
         after,
@@ -152,6 +143,28 @@ public record Admission(
         steps,
         context.renderer().located(after, warnings),
         changesSomething);
+  }
+
+  private List<Problem> refusals(
+      RequestedChange change,
+      DeploymentInputs after,
+      List<ModuleWorkload> drafts,
+      List<PortOrNameClaim> claims) {
+    List<Problem> problems = new ArrayList<>(PortAndNameClaims.clashes(claims, othersClaims));
+    for (ModuleWorkload draft : drafts) {
+      draft.services().values().forEach(plan -> crowding(draft, plan).ifPresent(problems::add));
+    }
+    problems.addAll(imagesThatDiffer(after));
+    drafts.forEach(draft -> outdatedEngine(draft).ifPresent(problems::add));
+    drafts.forEach(draft -> withoutSchedules(draft).ifPresent(problems::add));
+    if (change.has(ChangePlanningRule.RELINKS)) {
+      problems.addAll(WithValuesValidator.problems(context, after));
+      problems.addAll(TrafficCheck.refusals(context, after));
+    }
+    if (change.has(ChangePlanningRule.RELINKS) && !(change instanceof RequestedChange.Rewire)) {
+      problems.addAll(FactChangeImpactCheck.droppedFacts(context, after, consent));
+    }
+    return problems;
   }
 
   private void requireAllowedNow(RequestedChange change) {
@@ -169,6 +182,20 @@ public record Admission(
           .withHint("Run `muster up` on its folder to install it anew.")
           .exception();
     }
+  }
+
+  private Optional<Problem> canaryWarning(RequestedChange change) {
+    boolean repeats =
+        change instanceof RequestedChange.Up up
+            && !state.isIdle()
+            && UpPlanner.isUnderWay(up, state.deployments().getLast());
+    return state
+        .canary()
+        .filter(_ ->
+            !repeats
+                && !(change instanceof RequestedChange.Secret
+                    || change instanceof RequestedChange.Down))
+        .map(canary -> CanaryEvents.warning(state.id(), canary, change));
   }
 
   private List<Problem> valueWarnings(RequestedChange change, DeploymentInputs after) {

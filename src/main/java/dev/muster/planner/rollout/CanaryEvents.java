@@ -1,5 +1,6 @@
 package dev.muster.planner.rollout;
 
+import static dev.muster.model.ProblemCode.CANARY_ENDED;
 import static dev.muster.model.ProblemCode.CANARY_RUNNING;
 import static dev.muster.model.ProblemCode.CANARY_WAITING;
 
@@ -9,10 +10,12 @@ import dev.muster.model.Words;
 import dev.muster.model.plan.Release;
 import dev.muster.model.spec.CanaryPolicy;
 import dev.muster.model.state.CanaryProgress;
+import dev.muster.model.state.ChangePlanningRule;
 import dev.muster.model.state.Condition;
 import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.Event;
 import dev.muster.model.state.ModuleState;
+import dev.muster.model.state.RequestedChange;
 import dev.muster.model.view.PlanStep;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -70,6 +73,23 @@ public final class CanaryEvents {
           waits.add(wait.withFixes(module.command("promote"), module.command("cancel")));
         });
     return waits;
+  }
+
+  /** Whether a later change cannot wait for a canary. A new secret may be one too. */
+  public static boolean isEndedBy(RequestedChange change) {
+    return change instanceof RequestedChange.Stop
+        || change instanceof RequestedChange.Rewire
+        || change instanceof RequestedChange.Move
+        || change.has(ChangePlanningRule.CHOOSES_VERSION);
+  }
+
+  /** What a command is told when it finds the canaries of an earlier deployment. */
+  public static Problem warning(ModuleId module, CanaryProgress canary, RequestedChange change) {
+    String subject = "the canary of " + Words.some(canary.steps().keySet());
+    return isEndedBy(change)
+        ? Problem.of(CANARY_ENDED, "this ends " + subject + ", which is rolled back first")
+        : Problem.of(CANARY_WAITING, "this waits until " + subject + " is promoted or has ended")
+            .withFixes(module.command("promote"), module.command("cancel"));
   }
 
   /** The lines of a plan. */

@@ -11,7 +11,6 @@ import dev.muster.model.plan.ServicePlan;
 import dev.muster.model.spec.ModuleSpec;
 import dev.muster.model.state.Assignment;
 import dev.muster.model.state.CanaryProgress;
-import dev.muster.model.state.ChangePlanningRule;
 import dev.muster.model.state.Deployment;
 import dev.muster.model.state.RequestedChange;
 import java.util.ArrayDeque;
@@ -140,8 +139,7 @@ record CanaryRollout(MutableRolloutState rollout, Deployment deployment, CanaryP
                       .status(each.getKey(), each.getValue())
                       .current()
                       .equals(each.getValue()));
-      case RequestedChange.Stop _, RequestedChange.Rewire _, RequestedChange.Move _ -> true;
-      default -> change.has(ChangePlanningRule.CHOOSES_VERSION);
+      default -> CanaryEvents.isEndedBy(change);
     };
   }
 

@@ -16,6 +16,8 @@ import dev.muster.world.World;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -206,6 +208,37 @@ class CanaryTest extends TrafficScenario {
     assertThat(verdictUnderLoad(second).state()).isEqualTo(DeploymentStage.DONE);
     assertThat(world.deployment(first).problems().getFirst().code()).isEqualTo("superseded");
     assertThat(everywhere()).containsExactly("3", "3");
+  }
+
+  @Test
+  void aChangeBehindItSaysThatItWaitsAndHasNoCanaryOfItsOwn() {
+    ChangeResult first = waitingCanary("");
+
+    ChangeResult scale =
+        operate("shop", new ModuleOperation.Scale(new TreeMap<>(Map.of("web", 2))), ASKED);
+
+    assertThat(scale.plan()).extracting(PlanStep::action).containsExactly(PlanStep.Action.SCALE);
+    assertThat(scale.warnings())
+        .singleElement()
+        .satisfies(it -> assertThat(it.fixes()).contains("muster promote shop"));
+    operate("shop", new ModuleOperation.Promote(), ASKED);
+    assertThat(verdictUnderLoad(first).state()).isEqualTo(DeploymentStage.DONE);
+    assertThat(verdictUnderLoad(scale).state()).isEqualTo(DeploymentStage.DONE);
+    assertThat(everywhere()).containsExactly("2", "2", "2", "2");
+  }
+
+  @Test
+  void theSameUpWaitsForItAndARollbackSaysThatItEndsIt() {
+    ChangeResult first = waitingCanary("");
+
+    ChangeResult again = release(shop("2", MANUAL));
+    assertThat(again.deployment()).isEqualTo(first.deployment());
+    assertThat(again.warnings()).isEmpty();
+
+    ChangeResult back = operate("shop", new ModuleOperation.Rollback(null), ASKED);
+    assertThat(back.warnings()).extracting(Problem::code).contains("canary-ended");
+    assertThat(verdictUnderLoad(back).outcome().isSuccess()).isTrue();
+    assertThat(everywhere()).containsExactly("1", "1");
   }
 
   @Test
