@@ -1,6 +1,7 @@
 package dev.muster.bus;
 
 import dev.muster.model.ClockReading;
+import dev.muster.model.access.HostPort;
 import dev.muster.support.Failures;
 import dev.muster.support.LoopThread;
 import dev.muster.support.SafeFiles;
@@ -42,10 +43,22 @@ public final class NatsServer implements AutoCloseable {
     NatsProcess.stopLeftover(folder);
   }
 
-  /** Returns once it accepts connections. From then on it is started again whenever it ends. */
+  /** Whether {@link #start} may keep the server that a killed {@code serve} left here. */
+  public static boolean isLeftOn(Path folder, HostPort listen) throws IOException {
+    return NatsProcess.isLeftOn(folder, listen);
+  }
+
+  /**
+   * Returns once it accepts connections. From then on it is started again whenever it ends. A
+   * server that a killed {@code serve} left is kept, so that no node has to connect again.
+   */
   public synchronized void start() {
     try {
-      stopLeftover(SafeFiles.privateDirectory(folder));
+      process =
+          NatsProcess.adopt(program, SafeFiles.privateDirectory(folder), loop::wake).orElse(null);
+      if (process == null) {
+        stopLeftover(folder);
+      }
       converge();
     } catch (IOException e) {
       throw Failures.cannot("start the bus", e);
@@ -106,7 +119,7 @@ public final class NatsServer implements AutoCloseable {
     }
     if (process == null) {
       config.writeTo(folder);
-      process = NatsProcess.start(program, folder, loop::wake);
+      process = NatsProcess.start(program, folder, config, loop::wake);
     }
     applied = config;
   }

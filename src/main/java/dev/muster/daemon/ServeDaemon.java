@@ -129,18 +129,25 @@ public final class ServeDaemon {
     if (settings.bus() == null && !hasProgram && (shared || settings.wantsFleet())) {
       throw ProblemException.of(NatsLocator.missing());
     }
-    NatsServer.stopLeftover(home.bus());
+    boolean keepsBus =
+        settings.bus() == null
+            && hasProgram
+            && !shared
+            && NatsServer.isLeftOn(home.bus(), settings.ownBus());
+    if (!keepsBus) {
+      NatsServer.stopLeftover(home.bus());
+    }
     LocalAddresses.checkFree(settings.listen(), "--listen");
-    if (settings.bus() == null) {
+    if (settings.bus() != null) {
+      ExternalNatsServer.access(ExternalNatsServer.urls(settings.bus()), settings.busLogin())
+          .check();
+    } else if (!keepsBus) {
       LocalAddresses.checkFree(settings.ownBus(), "--bus-listen");
       if (shared) {
         LocalAddresses.checkFree(
             settings.ownBus().next(),
             "--bus-listen, whose next port joins the controllers' buses,");
       }
-    } else {
-      ExternalNatsServer.access(ExternalNatsServer.urls(settings.bus()), settings.busLogin())
-          .check();
     }
   }
 }

@@ -10,6 +10,8 @@ import dev.muster.link.Wire;
 import dev.muster.link.nats.BusConnectOptions;
 import dev.muster.link.nats.NatsDownlink;
 import dev.muster.link.nats.NatsUplink;
+import dev.muster.link.nats.Reports;
+import dev.muster.link.nats.Subjects;
 import dev.muster.model.Bytes;
 import dev.muster.model.StreamPart;
 import dev.muster.model.access.HostPort;
@@ -135,6 +137,37 @@ class NatsServerIT {
         .until(() -> heard.size() == sent.size() && edge.received.size() == sent.size() + 1);
     assertThat(heard).isEqualTo(sent.stream().map(message -> new Heard("edge", message)).toList());
     assertThat(edge.received.subList(1, edge.received.size())).isEqualTo(sent);
+  }
+
+  @Test
+  void reportsCrossAsDeltasOnlyToAControllerThatTakesThem() throws Exception {
+    Member edge = new Member("edge");
+    Connection listener = connect(access(authority.controller(Instant.now())), new ArrayList<>());
+    Subscription raw = listener.subscribe(Subjects.FROM_NODES);
+    listener.flush(Duration.ofMinutes(1));
+    List<Message> sent = new ArrayList<>();
+    List<Class<?>> crossed = new ArrayList<>();
+
+    for (int step = 1; step <= 5; step++) {
+      int before = edge.received.size();
+      if (step == 3 || step == 5) {
+        controller.send("edge", step == 3 ? BEAT : new Message.Poll(null));
+        eventually().until(() -> edge.received.size() > before);
+      }
+      sent.add(Reports.random(new Random(step), step, 3));
+      edge.link.send(sent.getLast());
+      crossed.add(Wire.decode(raw.nextMessage(Duration.ofMinutes(1)).getData()).getClass());
+    }
+
+    assertThat(crossed)
+        .containsExactly(
+            Message.Report.class,
+            Message.Report.class,
+            Message.Delta.class,
+            Message.Delta.class,
+            Message.Report.class);
+    eventually().until(() -> heard.size() == sent.size());
+    assertThat(heard).extracting(Heard::message).isEqualTo(sent);
   }
 
   @Test

@@ -49,8 +49,12 @@ abstract class Outages {
       Replica core = app.replica(CORE);
       Replica east = app.replica(EAST);
       for (Victim victim : Victim.values()) {
+        ProcessHandle bus = fleet.bus().orElseThrow();
         kill(victim);
         fleet.heal();
+        assertThat(bus.equals(fleet.bus().orElseThrow()))
+            .as("the same bus after %s", victim)
+            .isEqualTo(victim != Victim.BUS);
         app.awaitAnswer(CORE);
         app.awaitAnswer(EAST);
 
