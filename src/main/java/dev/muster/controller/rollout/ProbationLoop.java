@@ -15,6 +15,7 @@ import dev.muster.model.state.Installation;
 import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.NodeStatesSnapshot;
 import dev.muster.model.state.Probation;
+import dev.muster.planner.health.ReportedChanges;
 import dev.muster.planner.rollout.ProbationTracker;
 import dev.muster.planner.rollout.Rollout;
 import dev.muster.planner.workload.ModulePlanningContext;
@@ -22,10 +23,15 @@ import dev.muster.store.Store;
 import dev.muster.store.Tx;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Watches each deployment that is on probation, and reopens one that fails it. */
 public final class ProbationLoop implements ControlLoop {
@@ -34,10 +40,15 @@ public final class ProbationLoop implements ControlLoop {
   /** After a controller crash, at most this much of a probation is repeated. */
   private static final Duration STORED_EVERY = Duration.ofSeconds(15);
 
+  /** {@code concerns} are the module and its providers, whose reports the tracker reads. */
+  private record Watch(
+      ProbationTracker tracker, Installation installation, Set<ModuleId> concerns) {}
+
   private final Store store;
   private final NodeRegistry registry;
   private final ChangeSignal signal;
-  private Map<ModuleId, ProbationTracker> trackers = Map.of();
+  private Map<ModuleId, Watch> watches = Map.of();
+  private NodeStatesSnapshot seen = new NodeStatesSnapshot(Collections.emptySortedMap());
   private long checkAt;
 
   public ProbationLoop(Store store, NodeRegistry registry, ChangeSignal signal) {
@@ -50,42 +61,56 @@ public final class ProbationLoop implements ControlLoop {
   @Override
   public long step(ClockReading now, List<Problem> troubles) {
     if (now.millis() < checkAt) {
-      return trackers.values().stream().anyMatch(ProbationTracker::needsFrequentChecks)
-          ? checkAt
-          : ClockReading.NEVER;
+      return due();
     }
     checkAt = now.millis() + CHECK_MILLIS;
-    Map<ModuleId, ProbationTracker> next = new HashMap<>();
-    for (Probation listed : store.read(tx -> tx.probations().all())) {
+    List<Probation> all = store.read(tx -> tx.probations().all());
+    NodeStatesSnapshot fleet = registry.fleet();
+    Predicate<ModuleId> hasNews =
+        watches.isEmpty() ? _ -> true : ReportedChanges.between(seen, fleet);
+    seen = fleet;
+    Map<ModuleId, Watch> next = new HashMap<>();
+    for (Probation listed : all) {
       ModuleId module = listed.module();
       Runnable check =
           () ->
               store
-                  .write(tx -> tx.probations().of(module).flatMap(stored -> watch(tx, stored, now)))
-                  .ifPresentOrElse(tracker -> next.put(module, tracker), signal::changedAndWake);
+                  .write(tx ->
+                      tx.probations().of(module).flatMap(stored -> watch(tx, stored, hasNews, now)))
+                  .ifPresentOrElse(watch -> next.put(module, watch), signal::changedAndWake);
       ControlLoop.attempt("watch the probation of " + module, troubles, check);
     }
-    trackers = next;
-    return next.values().stream().anyMatch(ProbationTracker::needsFrequentChecks)
+    watches = next;
+    return due();
+  }
+
+  private long due() {
+    return watches.values().stream().anyMatch(each -> each.tracker().needsFrequentChecks())
         ? checkAt
         : ClockReading.NEVER;
   }
 
   /** Empty once the probation has ended. */
-  private Optional<ProbationTracker> watch(Tx tx, Probation stored, ClockReading now) {
+  private Optional<Watch> watch(
+      Tx tx, Probation stored, Predicate<ModuleId> hasNews, ClockReading now) {
     ModuleId module = stored.module();
-    NodeStatesSnapshot fleet = registry.fleet();
     Installation installation = tx.modules().installation(module).orElseThrow();
+    Optional<Watch> known =
+        Optional.ofNullable(watches.get(module))
+            .filter(each -> each.tracker().probation().deployment() == stored.deployment());
     ProbationTracker last =
-        Optional.ofNullable(trackers.get(module))
-            .filter(known -> known.probation().deployment() == stored.deployment())
-            .orElseGet(() -> ProbationTracker.of(stored, now.millis()));
+        known.map(Watch::tracker).orElseGet(() -> ProbationTracker.of(stored, now.millis()));
+    Optional<Set<ModuleId>> same =
+        known.filter(each -> each.installation().equals(installation)).map(Watch::concerns);
     boolean busy =
         tx.modules().outline(installation).deployments().stream()
             .anyMatch(each -> each.stage() != DeploymentStage.DEFERRED);
-    ProbationTracker tracker = last.next(installation, busy, fleet, now.millis());
+    ProbationTracker tracker =
+        last.quiet() && !busy && same.filter(all -> all.stream().noneMatch(hasNews)).isPresent()
+            ? last.waited(now.millis())
+            : last.next(installation, busy, seen, now.millis());
     if (!tracker.suspects().isEmpty()
-        && fail(tx, tracker, tx.modules().load(installation), fleet, now.wall())) {
+        && fail(tx, tracker, tx.modules().load(installation), seen, now.wall())) {
       return Optional.empty();
     }
     if (tracker.isServed()) {
@@ -102,7 +127,15 @@ public final class ProbationLoop implements ControlLoop {
         || probation.countedAt() != stored.countedAt()) {
       tx.probations().save(probation);
     }
-    return Optional.of(tracker);
+    return Optional.of(
+        new Watch(tracker, installation, same.orElseGet(() -> concerns(installation))));
+  }
+
+  private static Set<ModuleId> concerns(Installation installation) {
+    return Stream.concat(
+            Stream.of(installation.module()),
+            installation.inputs().wired().all().map(link -> link.provider().module()))
+        .collect(Collectors.toSet());
   }
 
   private static boolean fail(

@@ -43,6 +43,7 @@ import java.util.TreeMap;
  *     or a stop from outside
  * @param suspectSince since when some replica has been past a limit
  * @param suspects those that have been past one for long enough to be judged
+ * @param quiet whether replicas were seen and all was well, so that only news can change that
  */
 public record ProbationTracker(
     Probation probation,
@@ -51,7 +52,8 @@ public record ProbationTracker(
     SortedMap<String, Run> runs,
     long excusedUntil,
     long suspectSince,
-    List<Suspect> suspects) {
+    List<Suspect> suspects,
+    boolean quiet) {
   private static final int MOST_CRASHES = 3;
   private static final long UNHEALTHY_MILLIS = 30_000;
 
@@ -69,7 +71,8 @@ public record ProbationTracker(
         new TreeMap<>(),
         Long.MIN_VALUE,
         ClockReading.NEVER,
-        List.of());
+        List.of(),
+        false);
   }
 
   /** Starts probation for a passed deployment. If no revision changed, an earlier one continues. */
@@ -136,7 +139,8 @@ public record ProbationTracker(
           latest,
           excused,
           ClockReading.NEVER,
-          List.of());
+          List.of(),
+          false);
     }
     SortedMap<String, Long> unhealthy = new TreeMap<>();
     List<Suspect> found = new ArrayList<>();
@@ -163,7 +167,21 @@ public record ProbationTracker(
                 && installation.inputs().layout() == null)
             || now - since >= OutsideTrouble.LAG_MILLIS;
     return new ProbationTracker(
-        later, now, unhealthy, latest, excused, since, due ? found : List.of());
+        later,
+        now,
+        unhealthy,
+        latest,
+        excused,
+        since,
+        due ? found : List.of(),
+        !seen.isEmpty() && unhealthy.isEmpty() && found.isEmpty());
+  }
+
+  /** What {@link #next} gives while it is {@link #quiet} and nothing that it reads has changed. */
+  public ProbationTracker waited(long now) {
+    Duration time = Duration.ofMillis(ClockReading.isStall(now - seenAt) ? 0 : now - seenAt);
+    return new ProbationTracker(
+        probation.after(time), now, illSince, runs, excusedUntil, suspectSince, suspects, quiet);
   }
 
   /** Whether a verdict can become due without a new report from a node. */
