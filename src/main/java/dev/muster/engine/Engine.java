@@ -154,7 +154,7 @@ public final class Engine {
         new RequestReplyCalls(
             (_, message) -> link.send(message),
             new RequestServer(
-                identity.key(),
+                identity.opener(),
                 streams,
                 runtimes,
                 ports,
@@ -164,7 +164,7 @@ public final class Engine {
                 usage,
                 this::prepare));
 
-    controller = new ControllerClient(calls, streams, identity.key());
+    controller = new ControllerClient(calls, streams, identity.opener());
     preparer = new WorkloadPreparer(runtimes, controller, ports, data);
     runtimes.dataTools().connect(controller::open);
     dataJobs =

@@ -11,7 +11,6 @@ import dev.muster.model.PersistentDataItem;
 import dev.muster.model.ResourceOwner;
 import dev.muster.model.plan.Order;
 import dev.muster.support.Failures;
-import dev.muster.support.Json;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
@@ -67,7 +66,7 @@ final class LocalAssignments {
     if (sealed == null) {
       return;
     }
-    Order order = Json.read(identity.key().open(sealed), Order.class).inForce();
+    Order order = identity.opener().open(sealed, Order.class).inForce();
     if (!order.owner().equals(entry.owner()) || !order.owner().node().equals(identity.node())) {
       throw new IOException("an order is for another node or module than its entry says");
     }

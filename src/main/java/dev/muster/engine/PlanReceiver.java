@@ -19,7 +19,6 @@ import dev.muster.model.plan.ImageJob;
 import dev.muster.model.plan.ModuleCommandTask;
 import dev.muster.model.report.NodeReport.Rejection;
 import dev.muster.support.Failures;
-import dev.muster.support.Json;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -172,6 +171,6 @@ final class PlanReceiver {
   }
 
   <T> T open(Bytes sealed, Class<T> type) {
-    return Json.read(identity.key().open(sealed), type);
+    return identity.opener().open(sealed, type);
   }
 }

@@ -77,6 +77,15 @@ public sealed interface Message {
   /** Up, when health alone changes, and again while it is bad. */
   record Stated(HealthStatement statement) implements Message {}
 
+  /**
+   * Up, only on the bus: a {@link Report} or a {@link Stated} without the assignments that are as
+   * in an earlier report.
+   *
+   * @param base that report's stamp
+   * @param elapsed how much longer the omitted replicas have been healthy
+   */
+  record Delta(MessageSequenceStamp base, Duration elapsed, Message rest) implements Message {}
+
   /** Up, when the counts of an assignment's requests have changed. */
   record Traffic(AssignmentTraffic traffic) implements Message {}
 

@@ -1,8 +1,11 @@
 package dev.muster.support;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.muster.model.ClockReading;
 import dev.muster.model.ProblemException;
 import java.time.Instant;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
@@ -25,12 +28,18 @@ public final class LoopThread implements AutoCloseable {
   }
 
   private final String name;
+  private final ThreadFactory threads;
   private final AtomicBoolean woken = new AtomicBoolean();
   private volatile @Nullable Thread thread;
   private volatile boolean closed;
 
   public LoopThread(String name) {
+    this(name, Thread.ofPlatform().name(name).daemon().factory());
+  }
+
+  public LoopThread(String name, ThreadFactory threads) {
     this.name = name;
+    this.threads = threads;
   }
 
   public static ClockReading now() {
@@ -38,7 +47,7 @@ public final class LoopThread implements AutoCloseable {
   }
 
   public void start(Step step) {
-    Thread runner = Thread.ofPlatform().name(name).daemon().unstarted(() -> run(step));
+    Thread runner = requireNonNull(threads.newThread(() -> run(step)));
     thread = runner;
     runner.start();
   }

@@ -47,7 +47,7 @@ public final class ConsoleBenchmark {
     int size = arguments.length == 0 ? 1_000 : Integer.parseInt(arguments[0]);
     Logger.getLogger("").setLevel(Level.SEVERE);
     if (arguments.length > 1 && arguments[1].equals("engines")) {
-      try (Crowd crowd = new Crowd(size)) {
+      try (Crowd crowd = new Crowd(size, Crowd.threadsFor(size))) {
         ScaleBenchmark.installAll(crowd.muster);
         System.out.print(
             measure(crowd.muster.ok("console").out().strip(), size, crowd.controller()));

@@ -21,6 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadFactory;
 import java.util.stream.Gatherers;
 import java.util.stream.IntStream;
 
@@ -30,6 +31,7 @@ final class Crowd implements AutoCloseable {
 
   final Muster muster = Muster.local().sharing();
   private final int size;
+  private final ThreadFactory nodeThreads;
   private final Queue<CrowdNode> nodes = new ConcurrentLinkedQueue<>();
 
   /** In memory, since real nodes do not queue for one disk. */
@@ -37,8 +39,9 @@ final class Crowd implements AutoCloseable {
 
   private Running serve;
 
-  Crowd(int size) throws IOException {
+  Crowd(int size, ThreadFactory nodeThreads) throws IOException {
     this.size = size;
+    this.nodeThreads = nodeThreads;
     Futexes.makeRoomForManyThreads();
     startController(
         "--no-node",
@@ -67,6 +70,11 @@ final class Crowd implements AutoCloseable {
       Muster.eventually().until(() -> some.stream().allMatch(CrowdNode::isConnected));
     }
     awaitAllReady();
+  }
+
+  /** A node has about seven threads, and Linux often allows 32,768 in all. */
+  static ThreadFactory threadsFor(int largestSize) {
+    return (largestSize > 3_000 ? Thread.ofVirtual() : Thread.ofPlatform().daemon()).factory();
   }
 
   static String name(int number) {
@@ -120,7 +128,7 @@ final class Crowd implements AutoCloseable {
   /** With an address, a node is on the private network. Nothing dials it. */
   private void join(String token) {
     try {
-      nodes.add(new CrowdNode(nodeHomes, token, "node.invalid"));
+      nodes.add(new CrowdNode(nodeHomes, token, "node.invalid", nodeThreads));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -6,6 +6,7 @@ import dev.muster.system.Muster;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +14,7 @@ import java.util.SequencedMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadFactory;
 import java.util.function.Function;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -71,7 +73,7 @@ public final class ScaleBenchmark {
             "Growth");
     List<Figures> all = new ArrayList<>();
     for (int size : sizes) {
-      all.add(measure(size));
+      all.add(measure(size, Crowd.threadsFor(Collections.max(sizes))));
     }
     row(sheet, "One module rolled to all", all, Figures::rollout);
     row(sheet, "The controller's CPU for that", all, Figures::rolloutCpu);
@@ -98,8 +100,9 @@ public final class ScaleBenchmark {
         Sheet.ratio(times.apply(all.getLast()).median(), times.apply(all.getFirst()).median()));
   }
 
-  private static Figures measure(int size) throws IOException, InterruptedException {
-    try (Crowd crowd = new Crowd(size)) {
+  private static Figures measure(int size, ThreadFactory threads)
+      throws IOException, InterruptedException {
+    try (Crowd crowd = new Crowd(size, threads)) {
       Muster muster = crowd.muster;
       System.err.printf(
           "%d engines have joined; the controller is %d%n",

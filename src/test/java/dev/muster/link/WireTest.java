@@ -160,6 +160,7 @@ class WireTest {
                 null)),
         new Message.Stated(STATEMENT),
         new Message.Heartbeat(STAMP, STAMP),
+        new Message.Delta(STAMP, Duration.ofMillis(1500), new Message.Stated(STATEMENT)),
         new Message.Prefetch(Bytes.of("sealed")),
         new Message.RunsStored(List.of("receipt")),
         new Message.Traffic(

@@ -30,7 +30,6 @@ import dev.muster.planner.data.ModuleData;
 import dev.muster.planner.workload.NameSetMath;
 import dev.muster.store.Store;
 import dev.muster.store.Tx;
-import dev.muster.store.table.NodePlanTable;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -242,12 +241,7 @@ public final class DataLoop implements ControlLoop {
     if (copies.stream().noneMatch(DataItemStatus::inUse)) {
       return false;
     }
-    long generation =
-        tx.assignments().listedOf(owner.module()).stream()
-            .filter(each -> each.owner().equals(owner))
-            .mapToLong(NodePlanTable.Listed::generation)
-            .findFirst()
-            .orElse(-1);
+    long generation = tx.assignments().generation(owner).orElse(-1L);
     Judged known = judged.get(owner);
     if (known == null || known.generation() != generation || !known.copies().equals(copies)) {
       known =

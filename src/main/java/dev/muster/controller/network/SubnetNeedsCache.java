@@ -20,11 +20,11 @@ import java.util.TreeMap;
 
 /** The subnets that each member's orders need. An order is decrypted only when it is new. */
 final class SubnetNeedsCache {
-  private record Read(long sequence, Map<NodePlanTable.Listed, Optional<SubnetNeeds>> orders) {
-    List<SubnetNeeds> needs() {
-      return orders.values().stream().flatMap(Optional::stream).toList();
-    }
-  }
+  private record Read(
+      long sequence,
+      Map<NodePlanTable.Listed, Optional<SubnetNeeds>> orders,
+      List<SubnetNeeds> needs,
+      boolean leaving) {}
 
   private final Map<String, Read> byNode = new HashMap<>();
   private Map<String, Read> planned = Map.of();
@@ -37,9 +37,7 @@ final class SubnetNeedsCache {
           if (members.isMember(node)) {
             Read read = byNode.get(node);
             // A removal passes with no change of the plan's sequence.
-            if (read == null
-                || read.sequence() != sequence
-                || read.needs().stream().anyMatch(SubnetNeeds::leaving)) {
+            if (read == null || read.sequence() != sequence || read.leaving()) {
               read = read(tx, node, sequence, read == null ? Map.of() : read.orders(), troubles);
               byNode.put(node, read);
             }
@@ -80,7 +78,8 @@ final class SubnetNeedsCache {
           listed,
           needs.filter(each -> !each.leaving() || !tx.assignments().hasPassed(listed.owner())));
     }
-    return new Read(sequence, orders);
+    List<SubnetNeeds> all = orders.values().stream().flatMap(Optional::stream).toList();
+    return new Read(sequence, orders, all, all.stream().anyMatch(SubnetNeeds::leaving));
   }
 
   /** A module whose order is damaged keeps the subnets that it has. */

@@ -3,7 +3,6 @@ package dev.muster.controller.nodes;
 import static dev.muster.model.ProblemCode.*;
 import static dev.muster.model.ProblemCode.IMAGE_GONE;
 import static dev.muster.model.ProblemCode.VERSION_MISMATCH;
-import static java.util.Objects.requireNonNull;
 
 import dev.muster.controller.state.BundleStore;
 import dev.muster.controller.state.StoredModuleFinder;
@@ -32,7 +31,6 @@ import dev.muster.planner.workload.InputsUpdater;
 import dev.muster.store.Store;
 import dev.muster.store.Tx;
 import dev.muster.store.table.NodePlanTable;
-import dev.muster.support.AgeKey;
 import dev.muster.support.Json;
 import dev.muster.support.StreamParts;
 import java.io.IOException;
@@ -75,7 +73,8 @@ public final class ArtifactServer implements RequestReplyCalls.Server {
       case NodeCallRequest.Open(_, NodeCallRequest.FetchBuild _) -> serve(node, build::send);
       case NodeCallRequest.FetchOwnReport _ ->
           calls.seal(node, ReportedEngine.of(registry.fleet().node(node)));
-      case NodeCallRequest.FetchLogin wanted -> store.query(tx -> sealedLogins(tx, node, wanted));
+      case NodeCallRequest.FetchLogin wanted ->
+          calls.seal(node, store.query(tx -> logins(tx, node, wanted)));
       case NodeCallRequest.Fetch _, NodeCallRequest.FetchImage _ ->
           throw NodeState.tooOld(node, "new files and built images").exception();
       default ->
@@ -181,31 +180,23 @@ public final class ArtifactServer implements RequestReplyCalls.Server {
    * The login that the last {@code up} gave for the image's registry. It is not part of the order,
    * because a credential helper may return a new token at each {@code up}.
    */
-  private static Bytes sealedLogins(Tx tx, String node, NodeCallRequest.FetchLogin wanted) {
+  private static List<RegistryLogin> logins(Tx tx, String node, NodeCallRequest.FetchLogin wanted) {
     ModuleState state = StoredModuleFinder.load(tx, wanted.owner().module());
-    List<RegistryLogin> logins =
-        imageOn(state, node, wanted.image())
-            .map(ResolvedImage::pullable)
-            .map(name -> ImageName.parse(name).registry())
-            .stream()
-            .flatMap(registry ->
-                Stream.of(
-                        InputsUpdater.projected(state),
-                        state.installation().inputs(),
-                        state.installation().passed())
-                    .filter(inputs -> inputs.version() != 0)
-                    .flatMap(
-                        inputs -> tx.versions().get(state.id(), inputs.version()).logins().stream())
-                    .filter(login -> login.registry().equals(registry)))
-            .limit(1)
-            .toList();
-    String recipient =
-        tx.nodes().all().stream()
-            .filter(it -> it.name().equals(node))
-            .findFirst()
-            .orElseThrow()
-            .recipient();
-    return AgeKey.seal(requireNonNull(recipient), Json.bytes(logins));
+    return imageOn(state, node, wanted.image())
+        .map(ResolvedImage::pullable)
+        .map(name -> ImageName.parse(name).registry())
+        .stream()
+        .flatMap(registry ->
+            Stream.of(
+                    InputsUpdater.projected(state),
+                    state.installation().inputs(),
+                    state.installation().passed())
+                .filter(inputs -> inputs.version() != 0)
+                .flatMap(
+                    inputs -> tx.versions().get(state.id(), inputs.version()).logins().stream())
+                .filter(login -> login.registry().equals(registry)))
+        .limit(1)
+        .toList();
   }
 
   /** The image, if the node's order names it or is about to. */

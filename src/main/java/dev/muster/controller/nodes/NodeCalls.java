@@ -13,11 +13,14 @@ import dev.muster.model.ProblemException;
 import dev.muster.model.plan.NodeCallRequest;
 import dev.muster.model.state.NodeState;
 import dev.muster.support.AgeKey;
+import dev.muster.support.Envelope;
 import dev.muster.support.Failures;
 import dev.muster.support.Json;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -28,6 +31,7 @@ public final class NodeCalls {
   private final NodeRegistry registry;
   private final RequestReplyCalls calls;
   private final StreamTickets tickets = new StreamTickets();
+  private final Map<String, Envelope> envelopes = new ConcurrentHashMap<>();
 
   /** {@code server} answers the nodes' own requests, for which it may call other nodes. */
   public NodeCalls(
@@ -47,6 +51,9 @@ public final class NodeCalls {
 
   public long step(ClockReading now) {
     tickets.sweep(node -> registry.find(node).isPresent());
+    if (envelopes.size() > registry.size()) {
+      envelopes.keySet().removeIf(node -> registry.find(node).isEmpty());
+    }
     return calls.step(now);
   }
 
@@ -74,16 +81,20 @@ public final class NodeCalls {
     return calls.call(node, seal(node, request), type);
   }
 
-  /** As JSON that only the node can read. */
+  /** As JSON that only the node can read. An engine that states no version takes only age files. */
   public Bytes seal(String node, Object value) {
-    return AgeKey.seal(
-        requireNonNull(
-            registry
-                .find(node)
-                .orElseThrow(() -> NodeState.unreachable(node).exception())
-                .node()
-                .recipient()),
-        Json.bytes(value));
+    NodeState state =
+        registry.find(node).orElseThrow(() -> NodeState.unreachable(node).exception());
+    String recipient = requireNonNull(state.node().recipient());
+    if (state.version() == null) {
+      return AgeKey.seal(recipient, Json.bytes(value));
+    }
+    Envelope envelope = envelopes.get(node);
+    if (envelope == null || !envelope.recipient().equals(recipient)) {
+      envelope = Envelope.to(recipient);
+      envelopes.put(node, envelope);
+    }
+    return envelope.seal(value);
   }
 
   private NodeState reachable(String node) {

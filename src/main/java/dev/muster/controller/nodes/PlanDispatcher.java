@@ -1,7 +1,5 @@
 package dev.muster.controller.nodes;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.muster.controller.core.ControlLoop;
 import dev.muster.link.Downlink;
 import dev.muster.link.Message;
@@ -12,6 +10,8 @@ import dev.muster.model.Problem;
 import dev.muster.model.ResourceOwner;
 import dev.muster.model.jobs.JobLease;
 import dev.muster.model.network.NetworkPlan;
+import dev.muster.model.plan.ImageJob;
+import dev.muster.model.plan.ModuleCommandTask;
 import dev.muster.model.plan.PlanPosition;
 import dev.muster.model.report.MessageSequenceStamp;
 import dev.muster.model.report.NodeReport;
@@ -20,15 +20,14 @@ import dev.muster.model.state.NodeState;
 import dev.muster.store.Store;
 import dev.muster.store.Tx;
 import dev.muster.store.table.NodePlanTable;
-import dev.muster.support.AgeKey;
 import dev.muster.support.Failures;
-import dev.muster.support.Json;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sends each node its whole plan until its report confirms it. A node gets nothing before its
@@ -47,6 +46,9 @@ public final class PlanDispatcher implements ControlLoop {
    */
   private record Sent(PlanPosition position, MessageSequenceStamp report, long resendAt) {}
 
+  /** {@code plan} is null if the node has reported all of it. */
+  private record Draft(PlanPosition position, Message.@Nullable Plan plan) {}
+
   /** Each node's part of the private network. */
   public interface NetworkPlans {
     /** As it is stored; empty for a node that is no member. */
@@ -59,13 +61,16 @@ public final class PlanDispatcher implements ControlLoop {
   private final Store store;
   private final Downlink link;
   private final NodeRegistry registry;
+  private final NodeCalls calls;
   private final Map<String, Sent> sent = new HashMap<>();
   private final NetworkPlans networks;
   private final boolean restored;
   private long epoch;
   private int sentInThisPass;
 
-  public PlanDispatcher(Store store, Downlink link, NodeRegistry registry, NetworkPlans networks) {
+  public PlanDispatcher(
+      Store store, Downlink link, NodeRegistry registry, NodeCalls calls, NetworkPlans networks) {
+    this.calls = calls;
     this.networks = networks;
     this.store = store;
     this.link = link;
@@ -114,54 +119,48 @@ public final class PlanDispatcher implements ControlLoop {
       }
     }
     // A command may store an order in the middle of a pass. The next one gives it its addresses.
-    Message.Plan plan =
+    Draft draft =
         store
             .read(tx ->
                 Optional.of(tx.assignments().on(node.name()))
                     .filter(orders -> networks.covers(node.name(), orders))
-                    .map(orders -> plan(tx, node, report, orders)))
+                    .map(orders -> draft(tx, node.name(), report, orders)))
             .orElse(null);
-    if (plan == null) {
+    if (draft == null) {
       return ClockReading.NEVER;
     }
-    boolean hasIt =
-        plan.position().equals(report.position())
-            && plan.orders().stream().allMatch(entry -> entry.sealed() == null)
-            && plan.jobs().stream()
-                .allMatch(
-                    job -> report.jobs().stream().anyMatch(held -> held.id().equals(job.id())))
-            && plan.tasks().stream()
-                .allMatch(
-                    task -> report.tasks().stream().anyMatch(held -> held.id().equals(task.id())));
     long resendAt = ClockReading.NEVER;
-    if (!hasIt) {
-      link.send(node.name(), plan);
+    if (draft.plan() != null) {
+      link.send(node.name(), draft.plan());
       resendAt = now + RESEND_MILLIS + MILLIS_PER_PLAN * sentInThisPass++;
     }
-    sent.put(node.name(), new Sent(plan.position(), report.stamp(), resendAt));
+    sent.put(node.name(), new Sent(draft.position(), report.stamp(), resendAt));
     return resendAt;
   }
 
   /** After a restore, a node leaves unchanged whatever its plan omits. */
-  private Message.Plan plan(
-      Tx tx, Node node, NodeReport report, List<NodePlanTable.Listed> orders) {
-    PlanPosition position = new PlanPosition(epoch, tx.nodes().planSequence(node.name()));
-    if (restored && tx.restore().isUncompared(node.name())) {
-      return new Message.Plan(
-          tx.mesh().id(),
+  private Draft draft(Tx tx, String node, NodeReport report, List<NodePlanTable.Listed> orders) {
+    PlanPosition position = new PlanPosition(epoch, tx.nodes().planSequence(node));
+    boolean arrived = position.equals(report.position());
+    if (restored && tx.restore().isUncompared(node)) {
+      return new Draft(
           position,
-          List.of(),
-          List.of(),
-          List.of(),
-          List.of(),
-          tx.restore().recipient(),
-          null,
-          null,
-          null);
+          arrived
+              ? null
+              : new Message.Plan(
+                  tx.mesh().id(),
+                  position,
+                  List.of(),
+                  List.of(),
+                  List.of(),
+                  List.of(),
+                  tx.restore().recipient(),
+                  null,
+                  null,
+                  null));
     }
     Set<ModuleId> withheld = restored ? tx.restore().withheldModules() : Set.of();
-    Function<Object, Bytes> seal =
-        value -> AgeKey.seal(requireNonNull(node.recipient()), Json.bytes(value));
+    Function<Object, Bytes> seal = value -> calls.seal(node, value);
     Map<ResourceOwner, Long> held = new HashMap<>();
     report.assignments().forEach(progress -> held.put(progress.owner(), progress.generation()));
     List<Message.Plan.Entry> entries =
@@ -176,29 +175,40 @@ public final class PlanDispatcher implements ControlLoop {
                         ? null
                         : seal.apply(tx.assignments().order(listed.owner()))))
             .toList();
+    List<ImageJob> jobs = tx.assignments().jobsOn(node);
+    List<ModuleCommandTask> tasks = tx.tasks().on(node);
+    if (arrived
+        && entries.stream().allMatch(entry -> entry.sealed() == null)
+        && jobs.stream()
+            .allMatch(job -> report.jobs().stream().anyMatch(its -> its.id().equals(job.id())))
+        && tasks.stream()
+            .allMatch(
+                task -> report.tasks().stream().anyMatch(its -> its.id().equals(task.id())))) {
+      return new Draft(position, null);
+    }
     List<JobLease> leases =
-        tx.jobs().leasesOf(node.name()).stream()
+        tx.jobs().leasesOf(node).stream()
             .filter(lease -> !withheld.contains(lease.owner().module()))
             .toList();
-    List<Message.Plan.SealedJob> jobs =
-        tx.assignments().jobsOn(node.name()).stream()
-            .map(job -> new Message.Plan.SealedJob(job.id(), seal.apply(job)))
-            .toList();
-    return new Message.Plan(
-        tx.mesh().id(),
+    return new Draft(
         position,
-        entries,
-        jobs,
-        tx.tasks().on(node.name()).stream()
-            .map(task -> new Message.Plan.SealedJob(task.id(), seal.apply(task)))
-            .toList(),
-        tx.demands().on(node.name()).stream()
-            .filter(demand -> !withheld.contains(demand.owner().module()))
-            .map(seal)
-            .toList(),
-        null,
-        networks.planOf(node.name()).map(seal).orElse(null),
-        tx.data().planOf(node.name()).map(seal).orElse(null),
-        leases.isEmpty() ? null : seal.apply(leases));
+        new Message.Plan(
+            tx.mesh().id(),
+            position,
+            entries,
+            jobs.stream()
+                .map(job -> new Message.Plan.SealedJob(job.id(), seal.apply(job)))
+                .toList(),
+            tasks.stream()
+                .map(task -> new Message.Plan.SealedJob(task.id(), seal.apply(task)))
+                .toList(),
+            tx.demands().on(node).stream()
+                .filter(demand -> !withheld.contains(demand.owner().module()))
+                .map(seal)
+                .toList(),
+            null,
+            networks.planOf(node).map(seal).orElse(null),
+            tx.data().planOf(node).map(seal).orElse(null),
+            leases.isEmpty() ? null : seal.apply(leases)));
   }
 }

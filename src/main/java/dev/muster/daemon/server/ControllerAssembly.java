@@ -139,7 +139,7 @@ public final class ControllerAssembly {
             network,
             new DataLoop(store, registry, signal),
             new JobLoop(store, registry, link, signal),
-            new PlanDispatcher(store, link, registry, network),
+            new PlanDispatcher(store, link, registry, calls, network),
             new AuditVerdictLoop(store, registry, signal, secrets, drains::progress),
             new CleanupLoop(store));
     List<ControlLoop> loops =

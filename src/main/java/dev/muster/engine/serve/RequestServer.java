@@ -37,7 +37,7 @@ import dev.muster.model.plan.ResolvedImage;
 import dev.muster.model.plan.ServicePlan;
 import dev.muster.model.report.NodePreflightResult;
 import dev.muster.model.report.StaleBind;
-import dev.muster.support.AgeKey;
+import dev.muster.support.EnvelopeOpener;
 import dev.muster.support.Json;
 import dev.muster.support.StreamParts;
 import java.io.IOException;
@@ -52,7 +52,7 @@ import java.util.stream.Stream;
 
 /** Answers the controller's calls, and serves its streams. Each has a thread of its own. */
 public record RequestServer(
-    AgeKey key,
+    EnvelopeOpener opener,
     StreamConnector connector,
     NodeRuntimes runtimes,
     FrontedPortManager ports,
@@ -64,7 +64,7 @@ public record RequestServer(
     implements RequestReplyCalls.Server {
   @Override
   public Object answer(String peer, Bytes sealed) throws IOException {
-    return switch (Json.read(key.open(sealed), NodeCallRequest.class)) {
+    return switch (opener.open(sealed, NodeCallRequest.class)) {
       case NodeCallRequest.Survey survey ->
           withStaleBinds(new NodePreflight(runtimes, ports).survey(survey), survey.draft());
       case NodeCallRequest.Open open -> {

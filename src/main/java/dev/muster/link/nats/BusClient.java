@@ -1,5 +1,7 @@
 package dev.muster.link.nats;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.muster.link.Message;
 import dev.muster.link.Wire;
 import dev.muster.support.Failures;
@@ -15,6 +17,10 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.ReentrantLock;
@@ -43,12 +49,18 @@ final class BusClient implements AutoCloseable {
   /** After this long with no data, the connection is dead. NodeRegistry waits longer for nodes. */
   private static final int SILENCE_MILLIS = 8_000;
 
+  /** A virtual thread could wait behind busy ones for longer than that. */
+  static final ThreadFactory OWN_THREADS = Thread.ofPlatform().name("bus").daemon().factory();
+
   private static final Duration FIRST_RETRY = Duration.ofMillis(200);
   private static final Duration LAST_RETRY = Duration.ofSeconds(2);
 
   private final String name;
   private final String subscription;
   private final Supplier<BusConnectOptions> connectOptions;
+  private final ThreadFactory threads;
+  private final ExecutorService workers;
+  private final ScheduledExecutorService timer;
   private final ReentrantLock sending = new ReentrantLock();
   private volatile @Nullable Connection connection;
   private volatile @Nullable Thread thread;
@@ -63,7 +75,14 @@ final class BusClient implements AutoCloseable {
     void inspect(io.nats.client.Message raw) throws IOException;
   }
 
-  BusClient(String name, String subscription, Supplier<BusConnectOptions> connectOptions) {
+  BusClient(
+      String name,
+      String subscription,
+      Supplier<BusConnectOptions> connectOptions,
+      ThreadFactory threads) {
+    this.threads = threads;
+    workers = Executors.newCachedThreadPool(threads);
+    timer = Executors.newSingleThreadScheduledExecutor(threads);
     this.name = name;
     this.subscription = subscription;
     this.connectOptions = connectOptions;
@@ -71,8 +90,9 @@ final class BusClient implements AutoCloseable {
 
   /** {@code receiver} gets each message with the node that its subject names. */
   void start(Runnable onConnect, Inspector inspector, BiConsumer<String, Message> receiver) {
-    thread =
-        Thread.ofPlatform().name("bus").daemon().start(() -> run(onConnect, inspector, receiver));
+    Thread runner = requireNonNull(threads.newThread(() -> run(onConnect, inspector, receiver)));
+    thread = runner;
+    runner.start();
   }
 
   boolean knowsSeveralServers() {
@@ -179,6 +199,9 @@ final class BusClient implements AutoCloseable {
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
+    } finally {
+      workers.shutdown();
+      timer.shutdownNow();
     }
   }
 
@@ -232,6 +255,10 @@ final class BusClient implements AutoCloseable {
         .maxMessagesInOutgoingQueue(MAX_WAITING_MESSAGES)
         .discardMessagesWhenOutgoingQueueFull()
         .errorListener(errors)
+        .executor(workers)
+        .scheduledExecutor(timer)
+        .connectThreadFactory(threads)
+        .callbackThreadFactory(threads)
         .build();
   }
 

@@ -3,9 +3,12 @@ package dev.muster.link.nats;
 import dev.muster.link.Downlink;
 import dev.muster.link.Message;
 import dev.muster.model.ClockReading;
+import dev.muster.model.report.NodeReport;
 import io.nats.client.impl.Headers;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
@@ -15,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 public final class NatsDownlink implements Downlink, AutoCloseable {
   /** The header from which a node learns that its list of the mesh's addresses is outdated. */
   static final String EDITION = "Muster-Addresses";
+
+  /** The header from which a node learns that it may send {@link Message.Delta}s. */
+  static final String DELTAS = "Muster-Deltas";
 
   private static final long REPEAT_MILLIS = 30_000;
 
@@ -26,13 +32,29 @@ public final class NatsDownlink implements Downlink, AutoCloseable {
   /** Polls {@code nodes} on each new connection, since their messages may have been missed. */
   public NatsDownlink(
       Supplier<BusConnectOptions> access, Supplier<? extends Collection<String>> nodes) {
-    this.client = new BusClient("muster controller", Subjects.FROM_NODES, access);
+    this.client =
+        new BusClient("muster controller", Subjects.FROM_NODES, access, BusClient.OWN_THREADS);
     this.nodes = nodes;
   }
 
   @Override
   public void listen(BiConsumer<String, Message> receiver) {
-    client.start(this::pollAll, _ -> {}, receiver);
+    Map<String, NodeReport> bases = new HashMap<>();
+    client.start(
+        () -> {
+          bases.clear();
+          pollAll();
+        },
+        _ -> {},
+        (node, received) ->
+            // A delta of a lost report is dropped too. The next heartbeat shows that.
+            ReportDeltas.expand(bases.get(node), received)
+                .ifPresent(message -> {
+                  if (message instanceof Message.Report(NodeReport report)) {
+                    bases.put(node, report);
+                  }
+                  receiver.accept(node, message);
+                }));
   }
 
   /**
@@ -60,10 +82,11 @@ public final class NatsDownlink implements Downlink, AutoCloseable {
   @Override
   public void send(String node, Message message) {
     String current = edition;
+    Headers headers = new Headers().put(DELTAS, "1");
     client.send(
         Subjects.down(node, message),
         null,
-        current == null ? null : new Headers().put(EDITION, current),
+        current == null ? headers : headers.put(EDITION, current),
         message);
   }
 

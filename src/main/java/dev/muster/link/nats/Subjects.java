@@ -54,6 +54,7 @@ public final class Subjects {
       case Message.Poll _ -> "poll";
       case Message.Report _ -> "report";
       case Message.Stated _ -> "health";
+      case Message.Delta delta -> kind(delta.rest());
       case Message.Traffic _ -> "traffic";
       case Message.Heartbeat _ -> "heartbeat";
       case Message.Frame _ -> "stream";

@@ -1,6 +1,7 @@
 package dev.muster.model.report;
 
 import dev.muster.model.Bytes;
+import dev.muster.model.GenerateWithMethods;
 import dev.muster.model.Problem;
 import dev.muster.model.ResourceOwner;
 import dev.muster.model.data.NodeDataReport;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param data null from an engine that cannot back up or move data
  * @param schedules null from an engine that cannot run scheduled jobs
  */
+@GenerateWithMethods
 public record NodeReport(
     MessageSequenceStamp stamp,
     PlanPosition position,
@@ -39,7 +41,8 @@ public record NodeReport(
     List<ResourceOwner> withoutOrders,
     @Nullable NetworkReport network,
     @Nullable NodeDataReport data,
-    @Nullable NodeJobReport schedules) {
+    @Nullable NodeJobReport schedules)
+    implements NodeReportBuilder.With {
 
   /** An order that the node rejected. Its other orders are not affected. */
   public record Rejection(ResourceOwner owner, long generation, Problem why) {}

@@ -75,6 +75,10 @@ public record NodePlanTable(Sql sql, Mesh mesh, NodeTable nodes) {
         > 0;
   }
 
+  public Optional<Long> generation(ResourceOwner owner) {
+    return sql.first(row -> row.getLong(1), "SELECT generation FROM assignments" + OF_OWNER, owner);
+  }
+
   public Order order(ResourceOwner owner) {
     return sql.unsealed(Order.class, "SELECT sealed FROM assignments" + OF_OWNER, owner).getFirst();
   }
@@ -105,7 +109,10 @@ public record NodePlanTable(Sql sql, Mesh mesh, NodeTable nodes) {
     Order order = after.order();
     ResourceOwner owner = order.owner();
     if (before != null && before.order().generation() == order.generation()) {
-      if (before.passed() != after.passed()) {
+      if (before.passed() != after.passed() && before.order().equals(order)) {
+        // The same bytes stay in the cache of decoded values.
+        sql.run("UPDATE assignments SET passed = ?" + OF_OWNER, after.passed(), owner);
+      } else if (before.passed() != after.passed()) {
         sql.run(
             "UPDATE assignments SET passed = ?, sealed = ?" + OF_OWNER,
             after.passed(),

@@ -19,6 +19,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 
@@ -34,8 +35,8 @@ public final class CrowdNode implements AutoCloseable {
   private static final Semaphore HANDSHAKES = new Semaphore(32, true);
 
   private final AtomicBoolean hasTurn = new AtomicBoolean();
-  private final LoopThread loop = new LoopThread("engine");
-  private final LoopThread renewal = new LoopThread("check-in");
+  private final LoopThread loop;
+  private final LoopThread renewal;
   private final Queue<Runnable> work = new ConcurrentLinkedQueue<>();
   private final Home home;
   private final AgeKey key;
@@ -44,8 +45,15 @@ public final class CrowdNode implements AutoCloseable {
   private final String name;
   private String mesh;
 
-  /** Joins, and does not connect yet. */
   public CrowdNode(Path folder, String token, String address) throws IOException {
+    this(folder, token, address, Thread.ofPlatform().daemon().factory());
+  }
+
+  /** Joins, and does not connect yet. */
+  public CrowdNode(Path folder, String token, String address, ThreadFactory threads)
+      throws IOException {
+    loop = new LoopThread("engine", threads);
+    renewal = new LoopThread("check-in", threads);
     PortableToken ticket = PortableToken.parse(token, PortableToken.Kind.JOIN);
     name = ticket.name();
     home = new Home(folder.resolve(name));
@@ -54,7 +62,7 @@ public final class CrowdNode implements AutoCloseable {
     NodeRunFlags flags = new NodeRunFlags(ticket, address, null, ExternalNatsCredentialPaths.NONE);
     membership =
         NodeJoinAndCheckInClient.join(home, ticket, flags, key.recipient(), id -> mesh = id);
-    link = new NatsUplink(name, this::accessInTurn);
+    link = new NatsUplink(name, this::accessInTurn, threads);
   }
 
   private BusConnectOptions accessInTurn() {
