@@ -3,6 +3,7 @@ package dev.muster.planner.naming;
 import dev.muster.model.ModuleId;
 import dev.muster.model.state.DerivedNameKey;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -13,6 +14,7 @@ public final class DerivedResourceNames {
   private final ModuleId module;
   private final Map<DerivedNameKey, DerivedNameKey.Stored> stored;
   private final SortedMap<DerivedNameKey, String> added = new TreeMap<>();
+  private final Map<DerivedNameKey, String> derived = new HashMap<>();
 
   public DerivedResourceNames(
       String mesh, ModuleId module, Map<DerivedNameKey, DerivedNameKey.Stored> stored) {
@@ -62,7 +64,7 @@ public final class DerivedResourceNames {
     }
     // Rows are plain text, and a damaged name would lead to a new, empty volume.
     return known.scheme() == NameScheme.VERSION
-        ? NameScheme.derive(mesh, module, key)
+        ? derived.computeIfAbsent(key, _ -> NameScheme.derive(mesh, module, key))
         : known.name();
   }
 }

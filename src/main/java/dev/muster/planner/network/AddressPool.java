@@ -43,6 +43,12 @@ public final class AddressPool {
   private final NavigableMap<Long, Subnet> taken = new TreeMap<>();
   private long used;
 
+  /**
+   * No subnet of this prefix, or a wider one, is left. Each search in vain would read the whole
+   * range.
+   */
+  private int exhausted;
+
   AddressPool(Subnet range, String salt, Stream<Subnet> inUse, Stream<Subnet> routes) {
     this.range = range;
     this.salt = salt;
@@ -79,7 +85,14 @@ public final class AddressPool {
     while (new Subnet(0, prefix).size() < addresses) {
       prefix--;
     }
-    return allocate(key, prefix, singles, range.size()).map(Subnet::toString);
+    if (prefix <= exhausted) {
+      return Optional.empty();
+    }
+    Optional<Subnet> found = allocate(key, prefix, singles, range.size());
+    if (found.isEmpty()) {
+      exhausted = prefix;
+    }
+    return found.map(Subnet::toString);
   }
 
   private Optional<Subnet> allocate(String key, int prefix, long from, long to) {

@@ -61,6 +61,9 @@ public final class WorkloadRenderer {
 
   private record Planned(Basis basis, SortedMap<String, ServicePlan> services) {}
 
+  private record OnNode(
+      DeploymentInputs inputs, String node, String address, RenderedModule module) {}
+
   private final Mesh mesh;
   private final Installation installation;
   private final NodeStatesSnapshot fleet;
@@ -69,6 +72,7 @@ public final class WorkloadRenderer {
 
   private final Map<Rendering, RenderedModule> rendered = new HashMap<>();
   private final Map<Integer, Boolean> containers = new HashMap<>();
+  private @Nullable OnNode lastRendered;
   private @Nullable Planned lastPlanned;
   private @Nullable SpreadWorkload lastSpread;
 
@@ -285,10 +289,13 @@ public final class WorkloadRenderer {
 
   /** Reuses the last result, since most nodes get the same plans. */
   private SortedMap<String, ServicePlan> plans(Basis basis) {
-    if (lastPlanned == null || !lastPlanned.basis().equals(basis)) {
-      lastPlanned =
-          new Planned(basis, new ServicePlanFactory(mesh.salt(), basis, storedInputs, names).all());
-    }
+    // The newer of two equal bases is kept, so that the next node's inputs are the same object.
+    lastPlanned =
+        new Planned(
+            basis,
+            lastPlanned != null && lastPlanned.basis().equals(basis)
+                ? lastPlanned.services()
+                : new ServicePlanFactory(mesh.salt(), basis, storedInputs, names).all());
     return new TreeMap<>(lastPlanned.services());
   }
 
@@ -327,11 +334,21 @@ public final class WorkloadRenderer {
   }
 
   private RenderedModule render(DeploymentInputs inputs, String node, String address) {
+    OnNode last = lastRendered;
+    if (last != null
+        && last.node().equals(node)
+        && last.address().equals(address)
+        && last.inputs().equals(inputs)) {
+      return last.module();
+    }
     VariableScope scope = scope(inputs, node, address);
     // Most modules read the same on every node, and so are rendered once.
-    return rendered.computeIfAbsent(
-        new Rendering(inputs.version(), scope),
-        _ -> RenderCache.of(version(inputs.version()).template(), scope));
+    RenderedModule module =
+        rendered.computeIfAbsent(
+            new Rendering(inputs.version(), scope),
+            _ -> RenderCache.of(version(inputs.version()).template(), scope));
+    lastRendered = new OnNode(inputs, node, address, module);
+    return module;
   }
 
   private VariableScope scope(DeploymentInputs inputs, String node, String address) {
