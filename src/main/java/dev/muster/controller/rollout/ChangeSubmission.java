@@ -216,7 +216,7 @@ public final class ChangeSubmission {
                     state, canary.withStage(CanaryProgress.Stage.PROMOTING), context, now),
                 context,
                 now));
-    return accepted(active);
+    return accepted(active).withPromotes(active.number());
   }
 
   private ChangeResult accepted(Deployment deployment) {

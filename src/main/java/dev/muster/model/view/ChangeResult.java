@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param related the changes that it caused in other modules
  * @param rollbackTo null unless it is a rollback
  * @param cancels what a cancellation does; empty for any other change
+ * @param promotes the deployment whose canary a promotion is for
  * @param planId of a dry run; see {@link DryRunAndOverrides#planId}
  */
 @GenerateWithMethods
@@ -36,6 +37,7 @@ public record ChangeResult(
     @Nullable RollbackTarget rollbackTo,
     List<DeploymentDetail.Difference> differences,
     List<Cancellation> cancels,
+    @Nullable Integer promotes,
     @Nullable String planId)
     implements AuditedChangeResult, ChangeResultBuilder.With {
 
@@ -62,7 +64,7 @@ public record ChangeResult(
   public static ChangeResult of(ChangeOutcome outcome, List<Problem> problems) {
     return new ChangeResult(
         outcome, null, null, null, List.of(), problems, List.of(), List.of(), List.of(), null,
-        List.of(), List.of(), null);
+        List.of(), List.of(), null, null);
   }
 
   public static ChangeResult of(
@@ -80,6 +82,7 @@ public record ChangeResult(
         null,
         List.of(),
         List.of(),
+        null,
         null);
   }
 
@@ -154,6 +157,7 @@ public record ChangeResult(
         String.valueOf(rollbackTo),
         differences.toString(),
         cancels.toString(),
+        String.valueOf(promotes),
         related.stream().map(ChangeResult::planDigest).toList().toString());
   }
 }

@@ -24,6 +24,7 @@ export function plan(result) {
   const results = [result, ...(result.related ?? [])];
   const steps = [
     ...(result.cancels ?? []).map(cancelStep),
+    ...(result.promotes ? [promoteStep(result.promotes)] : []),
     ...results.flatMap(moduleSteps),
     ...(result.secrets ?? []).flatMap(secretSteps),
   ];
@@ -53,6 +54,10 @@ function cancelStep({ deployment, cause, effect }) {
     badge(look, "cancel"),
     h("span", h("strong", `Deployment ${deployment} (${cause})`), " ", faint(text)),
   );
+}
+
+function promoteStep(deployment) {
+  return step("update", `Deployment ${deployment}`, "replaces the replicas of the old revision");
 }
 
 function step(action, subject, ...details) {

@@ -6,6 +6,7 @@ import dev.muster.compose.Folder;
 import dev.muster.engine.runtime.ExitStatus;
 import dev.muster.model.NameValidator;
 import dev.muster.model.Problem;
+import dev.muster.model.result.DryRunAndOverrides;
 import dev.muster.model.state.DeploymentStage;
 import dev.muster.model.view.ChangeResult;
 import dev.muster.model.view.DeploymentView;
@@ -117,6 +118,20 @@ class CanaryTest extends TrafficScenario {
     assertThat(world.conditions()).isEmpty();
     assertThat(refusal(() -> operate("shop", new ModuleOperation.Promote(), ASKED)).code())
         .isEqualTo("no-canary");
+  }
+
+  @Test
+  void aPromotionThatWasPlannedForOneCanaryIsRefusedForTheNext() {
+    waitingCanary("");
+    String plan =
+        operate("shop", new ModuleOperation.Promote(), DryRunAndOverrides.plain(true)).planId();
+    verdictUnderLoad(operate("shop", new ModuleOperation.Cancel(), ASKED));
+    awaitStep(release(shop("3", MANUAL)), "waits for you");
+
+    assertThat(
+            refusal(() -> operate("shop", new ModuleOperation.Promote(), ASKED.confirming(plan)))
+                .code())
+        .isEqualTo("plan-changed");
   }
 
   @Test
