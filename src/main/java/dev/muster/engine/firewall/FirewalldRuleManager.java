@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * firewalld, through {@code firewall-cmd}. Its rules take no comment, so this node's are rich rules
@@ -29,6 +28,9 @@ final class FirewalldRuleManager implements HostFirewallBackend {
 
   private final CachedCommandOutput<Ruleset> listing = new CachedCommandOutput<>();
 
+  /** Its unit writes no pid file. */
+  private final DaemonFinder finder = new DaemonFinder(Path.of("/proc"), "firewalld");
+
   FirewalldRuleManager(String mark, Path folder) {
     this.priority = FIRST_PRIORITY + Math.floorMod(mark.hashCode(), PRIORITIES);
     this.savedListing = folder.resolve("firewalld-zones.txt");
@@ -44,7 +46,7 @@ final class FirewalldRuleManager implements HostFirewallBackend {
     if (!Files.isExecutable(Path.of(PROGRAM))) {
       return Ruleset.OFF;
     }
-    List<Path> daemons = daemons();
+    List<Path> daemons = finder.find(freshness == Freshness.NOW);
     // With `hidepid`, a user sees no process of root's.
     if (daemons.isEmpty() && Files.exists(Path.of("/proc/1/comm"))) {
       return Ruleset.OFF;
@@ -139,22 +141,5 @@ final class FirewalldRuleManager implements HostFirewallBackend {
             flow.from().isAll() ? "" : " source address=" + flow.from(),
             flow.to().isAll() ? "" : " destination address=" + flow.to(),
             flow.port());
-  }
-
-  /** Finds firewalld's processes in this network namespace; its unit writes no pid file. */
-  private static List<Path> daemons() throws IOException {
-    try (Stream<Path> entries = Files.list(Path.of("/proc"))) {
-      return entries.filter(FirewalldRuleManager::isDaemon).toList();
-    }
-  }
-
-  private static boolean isDaemon(Path process) {
-    try {
-      return Files.readString(process.resolve("comm")).equals("firewalld\n")
-          && (!ProcessUser.isRoot()
-              || Files.isSameFile(process.resolve("ns/net"), Path.of("/proc/self/ns/net")));
-    } catch (IOException noProcess) {
-      return false;
-    }
   }
 }
