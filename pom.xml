@@ -23,7 +23,7 @@
     <test.tmpdir>${java.io.tmpdir}</test.tmpdir>
     <test.jvm>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Djava.io.tmpdir=${test.tmpdir} -Dtest.shareJvm=${test.shareJvm}</test.jvm>
     <test.shareJvm>true</test.shareJvm>
-    <test.threads>6</test.threads>
+    <test.threads>12</test.threads>
   </properties>
 
   <dependencies>
@@ -268,7 +268,7 @@
           <argLine>${test.jvm}</argLine>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <properties>
-            <!-- The most at once. Turns starts another only while a core has time. -->
+            <!-- Many of them wait: Turns starts another test only while a core has time. -->
             <configurationParameters>
               junit.jupiter.execution.parallel.config.fixed.parallelism = ${test.threads}
               junit.jupiter.execution.parallel.config.fixed.max-pool-size = ${test.threads}

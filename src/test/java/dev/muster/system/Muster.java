@@ -97,6 +97,7 @@ public final class Muster implements AutoCloseable {
           "MUSTER_JAVA_OPTIONS",
           "-XX:TieredStopAtLevel=1 -XX:AOTCache="
               + REPOSITORY.relativize(build().resolve("controller.aot")));
+      environment.put("MUSTER_EMBEDDED_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1");
     }
     environment.putAll(variables);
   }

@@ -7,6 +7,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -25,10 +26,18 @@ import org.junit.jupiter.api.parallel.Execution;
  */
 public final class Turns
     implements TestInstancePreConstructCallback, BeforeAllCallback, BeforeEachCallback {
+  /**
+   * The tag of a long story on a whole fleet. Six at once leave no time for anything but their
+   * checks.
+   */
+  public static final String HEAVY = "heavy";
+
+  private static final int MOST_AT_ONCE = 6;
   private static final int ALWAYS_AT_ONCE = Runtime.getRuntime().availableProcessors();
   private static final double SPARE_SHARE = 0.2;
   private static final Duration LOOK = Duration.ofMillis(1_500);
   private static final Lock DOOR = new ReentrantLock(true);
+  private static final Semaphore HEAVY_TURNS = new Semaphore(ALWAYS_AT_ONCE, true);
   private static final AtomicInteger RUNNING = new AtomicInteger();
 
   /** The kernel's counts for all cores. What runs niced gives way, and so counts as spare. */
@@ -81,8 +90,19 @@ public final class Turns
     if (context.getRequiredTestClass().getName().endsWith("IT")) {
       context
           .getStore(ExtensionContext.Namespace.create(Turns.class))
-          .computeIfAbsent(Turns.class, _ -> awaitTurn());
+          .computeIfAbsent(
+              Turns.class, _ -> context.getTags().contains(HEAVY) ? awaitHeavyTurn() : awaitTurn());
     }
+  }
+
+  /** These take longest, so they do not queue behind the others. */
+  private static AutoCloseable awaitHeavyTurn() {
+    HEAVY_TURNS.acquireUninterruptibly();
+    RUNNING.incrementAndGet();
+    return () -> {
+      RUNNING.decrementAndGet();
+      HEAVY_TURNS.release();
+    };
   }
 
   private static AutoCloseable awaitTurn() {
@@ -98,7 +118,8 @@ public final class Turns
               Ticks before = last[0];
               last[0] = Ticks.now();
               return RUNNING.get() < ALWAYS_AT_ONCE
-                  || last[0].spareShareSince(before) >= SPARE_SHARE;
+                  || (RUNNING.get() < MOST_AT_ONCE
+                      && last[0].spareShareSince(before) >= SPARE_SHARE);
             });
       }
       RUNNING.incrementAndGet();

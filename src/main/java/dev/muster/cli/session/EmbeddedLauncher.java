@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Starts the embedded controller as a process that outlives the command and its terminal. */
 final class EmbeddedLauncher {
@@ -42,6 +43,9 @@ final class EmbeddedLauncher {
   static void start(Home home, Map<String, String> environment) throws IOException {
     List<String> flags = new ArrayList<>(SMALL_JVM);
     flags.addAll(cacheFlags());
+    Stream.of(environment.getOrDefault("MUSTER_EMBEDDED_JAVA_OPTIONS", "").split("\\s+"))
+        .filter(option -> !option.isEmpty())
+        .forEach(flags::add);
     ProcessBuilder builder =
         new ProcessBuilder(
                 BackgroundJvm.command(flags, "dev.muster.daemon.EmbeddedDaemon", home.root()))

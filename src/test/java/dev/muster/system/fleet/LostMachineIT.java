@@ -15,6 +15,7 @@ import dev.muster.testbed.Load;
 import dev.muster.testbed.Pebble;
 import dev.muster.testbed.ProgramImages;
 import dev.muster.testbed.TestImages;
+import dev.muster.testbed.Turns;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -22,13 +23,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Modules that Muster places, behind the catalogue's proxy, while machines are drained and cut off.
  */
-@Order(2)
+@Order(1)
+@Tag(Turns.HEAVY)
 class LostMachineIT {
   private static final String HOST = "site.home.arpa";
 

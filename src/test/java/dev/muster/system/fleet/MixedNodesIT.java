@@ -10,14 +10,17 @@ import dev.muster.testbed.DockerHost;
 import dev.muster.testbed.DockerRelease;
 import dev.muster.testbed.TestImages;
 import dev.muster.testbed.TestRegistry;
+import dev.muster.testbed.Turns;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Nodes that differ in their image store or their architecture run one module. */
-@Order(2)
+@Order(1)
+@Tag(Turns.HEAVY)
 class MixedNodesIT {
   private static final String SERVICE =
       "{%s, command: [sleep, '3600'], stop_grace_period: 0s, deploy: {update_config: {monitor: 0s}}}";

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.muster.system.Muster;
 import dev.muster.testbed.Commands;
 import dev.muster.testbed.TestImages;
+import dev.muster.testbed.Turns;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -13,6 +14,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -20,6 +23,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** A database moves under load, and Muster's processes are killed at each step of that. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@Order(1)
+@Tag(Turns.HEAVY)
 class MovedDatabaseIT {
   /** Whose process is killed. */
   enum Victim {
@@ -107,7 +112,8 @@ class MovedDatabaseIT {
         .until(() -> !running(to, "postgres").isEmpty());
     killAndRestart(killed);
 
-    muster.ok("wait", "postgres");
+    // A node that starts slowly is unreachable for a moment, which defers the move.
+    eventually().untilAsserted(() -> muster.ok("wait", "postgres"));
     shop.awaitWrites();
     assertThat(home()).isEqualTo(to);
     assertThat(running(from, "postgres")).isEmpty();

@@ -14,6 +14,7 @@ import dev.muster.system.Muster;
 import dev.muster.testbed.Commands;
 import dev.muster.testbed.DockerHost;
 import dev.muster.testbed.TestImages;
+import dev.muster.testbed.Turns;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -23,10 +24,12 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Who may reach whom, tried from real containers on both Docker versions. */
-@Order(2)
+@Order(1)
+@Tag(Turns.HEAVY)
 class OpenNetworkIT {
   private static final String SHOP =
       "x-muster: {requires: {pages: {as: P}}}\nnetworks: {front: , back: {internal: true}}\nservices:\n"

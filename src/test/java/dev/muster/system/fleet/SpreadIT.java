@@ -12,15 +12,18 @@ import dev.muster.testbed.DockerHost;
 import dev.muster.testbed.Load;
 import dev.muster.testbed.ProgramImages;
 import dev.muster.testbed.TestImages;
+import dev.muster.testbed.Turns;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A Compose project is adopted on one node, and then spread over three. */
-@Order(2)
+@Order(1)
+@Tag(Turns.HEAVY)
 class SpreadIT {
   private static final String STACK =
       """

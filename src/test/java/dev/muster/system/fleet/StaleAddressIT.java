@@ -11,15 +11,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.muster.system.Muster;
 import dev.muster.testbed.DockerHost;
 import dev.muster.testbed.TestImages;
+import dev.muster.testbed.Turns;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A client that looks a name up once loses nothing, whatever happens behind it. */
-@Order(2)
+@Order(1)
+@Tag(Turns.HEAVY)
 class StaleAddressIT {
   /**
    * Asks its own module's web and its provider in turn, and keeps one connection to the echo open.

@@ -9,6 +9,7 @@ import dev.muster.system.Muster;
 import dev.muster.testbed.DockerHost;
 import dev.muster.testbed.TestImages;
 import dev.muster.testbed.TestRegistry;
+import dev.muster.testbed.Turns;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -16,12 +17,14 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
  * A fleet that the released commit runs is upgraded one machine at a time, under its containers.
  */
 @Order(1)
+@Tag(Turns.HEAVY)
 class UpgradeIT {
   private static final String SHOP =
       """

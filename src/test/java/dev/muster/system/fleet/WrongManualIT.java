@@ -16,6 +16,7 @@ import dev.muster.testbed.Load;
 import dev.muster.testbed.Pebble;
 import dev.muster.testbed.ProgramImages;
 import dev.muster.testbed.TestImages;
+import dev.muster.testbed.Turns;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -120,6 +122,7 @@ class WrongManualIT {
   }
 
   @Test
+  @Tag(Turns.HEAVY)
   void theTutorialsShopAnswersOverHttpsWhateverHappensAroundIt() throws IOException {
     try (Fleet three = new Fleet(Fleet.Kind.CONTAINERS)) {
       Reader reader = begin("docs/guides/tutorial.md", three, PUBLIC_CA);
