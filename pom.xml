@@ -267,6 +267,11 @@
         <configuration>
           <argLine>${test.jvm}</argLine>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+          <!-- Too long for every run. Naming it runs it. -->
+          <excludes>
+            <exclude>**/FirstMonthIT.java</exclude>
+            <exclude>**/*$*</exclude>
+          </excludes>
           <properties>
             <!-- Many of them wait: Turns starts another test only while a core has time. -->
             <configurationParameters>
