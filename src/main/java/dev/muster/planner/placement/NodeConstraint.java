@@ -3,6 +3,7 @@ package dev.muster.planner.placement;
 import static dev.muster.model.ProblemCode.INVALID_PLACEMENT;
 
 import dev.muster.model.Problem;
+import dev.muster.model.ProblemException;
 import dev.muster.model.Words;
 import dev.muster.model.report.NodeCapabilities;
 import dev.muster.model.state.Node;
@@ -19,28 +20,45 @@ record NodeConstraint(String text, String attribute, boolean equal, String value
       "(?i)node\\.(hostname|id|role|platform\\.(os|arch)|labels\\.[\\w./-]+)";
   private static final Pattern FORM = Pattern.compile("\\s*([^=!\\s]+)\\s*(==|!=)\\s*(\\S.*?)\\s*");
 
+  /** With a value that no node can have, {@code !=} would quietly admit all of them. */
+  private static final String VALUES = "[\\w.:/@+-]+";
+
   static NodeConstraint parse(String text, String service) {
     Matcher parts = FORM.matcher(text);
     if (!parts.matches() || !parts.group(1).matches(ATTRIBUTES)) {
-      throw Problem.of(
-              INVALID_PLACEMENT,
-              "the constraint "
-                  + Words.quoted(text)
-                  + " of "
-                  + service
-                  + " is not one that Muster knows")
-          .withHint(
-              "Compare node.hostname, node.role, node.labels.NAME, node.platform.os or node.platform.arch, with == or !=.")
-          .withKey("services." + service + ".deploy.placement.constraints")
-          .exception();
+      throw refusal(
+          text,
+          service,
+          "Compare node.hostname, node.role, node.labels.NAME, node.platform.os or node.platform.arch, with == or !=.");
+    }
+    if (!parts.group(3).matches(VALUES)) {
+      throw refusal(
+          text,
+          service,
+          "Write one comparison in each entry, with no quotes around its value: `node.labels.disk == ssd`.");
+    }
+    if (parts.group(1).equalsIgnoreCase("node.role")
+        && !parts.group(3).matches("(?i)manager|worker")) {
+      throw refusal(
+          text, service, "A role is manager or worker. For a label, write node.labels.role.");
     }
     return new NodeConstraint(
         text.strip(), parts.group(1), parts.group(2).equals("=="), parts.group(3));
   }
 
+  private static ProblemException refusal(String text, String service, String hint) {
+    return Problem.of(
+            INVALID_PLACEMENT,
+            "the constraint %s of %s is not one that Muster knows"
+                .formatted(Words.quoted(text), service))
+        .withHint(hint)
+        .withKey("services." + service + ".deploy.placement.constraints")
+        .exception();
+  }
+
   /** The label that an entry of {@code placement.preferences} names. */
   static String labelOf(String preference, String service) {
-    if (!preference.regionMatches(true, 0, LABELS, 0, LABELS.length())) {
+    if (!preference.matches("(?i)node\\.labels\\.[\\w./-]+")) {
       throw Problem.of(
               INVALID_PLACEMENT,
               "the preference " + Words.quoted(preference) + " of " + service + " names no label")

@@ -69,7 +69,12 @@ class SpreadPlacementTest extends SpreadScenario {
       strings = {
         "placement: {constraints: [engine.labels.x == y]}",
         "placement: {constraints: [node.role = manager]}",
+        "placement: {constraints: ['node.labels.disk != \"hdd\"']}",
+        "placement: {constraints: [node.labels.disk !== hdd]}",
+        "placement: {constraints: [node.hostname != a && node.hostname != b]}",
+        "placement: {constraints: [node.role != master]}",
         "placement: {preferences: [{spread: zone}]}",
+        "placement: {preferences: [{spread: node.labels.zone == eu}]}",
         "mode: replicated-job"
       })
   void whatItCannotFollowIsRefusedWithItsPlace(String keys) {
