@@ -21,7 +21,6 @@ import dev.muster.model.Bytes;
 import dev.muster.model.ProblemException;
 import dev.muster.model.source.VariableScope;
 import dev.muster.model.wiring.DeclaredWiringAndSettings;
-import io.javalin.http.Context;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
