@@ -4,6 +4,7 @@ import static dev.muster.system.Muster.eventually;
 import static dev.muster.system.fleet.Fleet.CORE;
 import static dev.muster.system.fleet.Fleet.EAST;
 import static dev.muster.system.fleet.Fleet.WEST;
+import static dev.muster.system.fleet.SpreadSite.site;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.muster.system.Muster;
@@ -32,21 +33,6 @@ import org.junit.jupiter.api.TestMethodOrder;
 class FirstMonthIT {
   private static final List<String> NODES = List.of(CORE, EAST, WEST);
 
-  private static final String SITE =
-      """
-      services:
-        web:
-          image: %s
-          command: [sh, -c, 'mkdir www; echo $$V $$(cat /run/secrets/key) >www/index.html; exec httpd -f -h www']
-          environment: {V: "%d"}
-          secrets: [key]
-          healthcheck: {test: [CMD, wget, -qO-, 'http://127.0.0.1/'], interval: 1s, start_period: 1m}
-          ports: [{target: 80, published: "8080", app_protocol: http}]
-          stop_grace_period: 0s
-          deploy: {replicas: 3, update_config: {monitor: 0s}}
-      secrets: {key: {external: true}}
-      """;
-
   private static final String NOTES =
       """
       x-service: &service
@@ -64,12 +50,14 @@ class FirstMonthIT {
 
   private Fleet fleet;
   private Muster muster;
+  private ReplicaListings replicas;
   private RowWriter shop;
 
   @BeforeAll
   void runTheRelease() {
     fleet = new Fleet(Fleet.Kind.CONTAINERS);
     muster = fleet.muster().released(true);
+    replicas = new ReplicaListings(fleet);
     fleet.serve(fleet.core(), "--node", CORE);
     for (String node : List.of(EAST, WEST)) {
       fleet.add(node).muster().released(true);
@@ -85,12 +73,7 @@ class FirstMonthIT {
 
   @AfterEach
   void statusAgreesWithDocker() {
-    eventually()
-        .untilAsserted(() -> {
-          assertThat(stated())
-              .containsExactlyInAnyOrderElementsOf(running("{{.Label \"dev.muster.key\"}}"));
-          fleet.assertNoCondition();
-        });
+    replicas.awaitAgreement();
     shop.awaitWrites();
     List<String> acknowledged = shop.acknowledged();
     assertThat(shop.stored()).containsAll(acknowledged);
@@ -104,7 +87,7 @@ class FirstMonthIT {
   @Test
   @Order(1)
   void theUpgradeRestartsNoReplica() {
-    List<String> before = starts();
+    List<String> before = replicas.starts();
     for (String node : NODES) {
       fleet.machine(node).stop();
       fleet.machine(node).muster().released(false);
@@ -115,7 +98,7 @@ class FirstMonthIT {
     fleet.awaitReady(CORE, EAST, WEST);
 
     assertThat(muster.up("site", site(1), "--json").expect(0).outcome()).isEqualTo("unchanged");
-    assertThat(starts()).isEqualTo(before);
+    assertThat(replicas.starts()).isEqualTo(before);
     muster.ok("network", "private");
     muster.ok("wait", "shop");
   }
@@ -127,8 +110,8 @@ class FirstMonthIT {
     muster.ok("rebalance");
     muster.runWithInput("second", "secret", "set", "key").expect(0);
 
-    assertThat(stated()).contains("core web", "east web", "west web");
-    assertThat(pages()).containsOnly("1 second");
+    assertThat(replicas.stated()).contains("core web", "east web", "west web");
+    assertThat(SpreadSite.pages(fleet)).containsOnly("1 second");
     assertThat(muster.ok("history", "site").out()).contains("Use the whole fleet");
   }
 
@@ -136,23 +119,25 @@ class FirstMonthIT {
   @Order(3)
   void aDrainEndsACanaryAndTheNextIsPromoted() {
     muster.up("site", site(2), "--canary", "20", "--detach").expect(0);
-    eventually().until(() -> stated().stream().filter(each -> each.endsWith(" web")).count() > 3);
+    eventually()
+        .until(() -> replicas.stated().stream().filter(each -> each.endsWith(" web")).count() > 3);
     muster.ok("node", "drain", WEST, "--detach");
     killTheController();
 
     muster.ok("node", "drain", WEST);
     assertThat(muster.ok("events").out()).contains("the canary was ended");
-    assertThat(pages()).containsOnly("1 second");
+    assertThat(SpreadSite.pages(fleet)).containsOnly("1 second");
 
     muster.up("site", site(2), "--canary", "20", "--detach").expect(0);
-    eventually().until(() -> stated().stream().filter(each -> each.endsWith(" web")).count() > 3);
+    eventually()
+        .until(() -> replicas.stated().stream().filter(each -> each.endsWith(" web")).count() > 3);
     muster.ok("promote", "site");
 
-    assertThat(stated())
+    assertThat(replicas.stated())
         .doesNotContain("west web")
         .filteredOn(each -> each.endsWith(" web"))
         .hasSize(3);
-    assertThat(pages()).containsOnly("2 second");
+    assertThat(SpreadSite.pages(fleet)).containsOnly("2 second");
     muster.ok("node", "undrain", WEST);
   }
 
@@ -192,8 +177,13 @@ class FirstMonthIT {
     muster.ok("wait", "postgres");
     muster.ok("grant", "rotate", "shop");
 
-    assertThat(stated()).contains("west db").doesNotContain("east db");
-    eventually().untilAsserted(this::assertTheSuperuserLogsIn);
+    assertThat(replicas.stated()).contains("west db").doesNotContain("east db");
+    eventually().untilAsserted(shop::assertTheSuperuserLogsIn);
+    eventually()
+        .until(() ->
+            fleet
+                .list("entries", "audit")
+                .noneMatch(entry -> entry.path("outcome").asString().equals("accepted")));
   }
 
   @Test
@@ -201,7 +191,7 @@ class FirstMonthIT {
   void theMeshsBackupRestores() {
     String file = muster.home().resolveSibling("mesh.backup").toString();
     String key = muster.home().resolveSibling("backup.key").toString();
-    List<String> before = starts();
+    List<String> before = replicas.starts();
     muster.ok("backup", file, "--key", key);
 
     fleet.core().stop();
@@ -211,7 +201,7 @@ class FirstMonthIT {
 
     eventually().untilAsserted(fleet::assertNoCondition);
     assertThat(muster.up("site", site(2), "--json").expect(0).outcome()).isEqualTo("unchanged");
-    assertThat(starts()).isEqualTo(before);
+    assertThat(replicas.starts()).isEqualTo(before);
   }
 
   @Test
@@ -232,78 +222,17 @@ class FirstMonthIT {
 
     shop.awaitWrites();
     assertThat(shop.stored()).containsAll(backedUp);
-    eventually().untilAsserted(this::assertTheSuperuserLogsIn);
-  }
-
-  private static String site(int version) {
-    return SITE.formatted(TestImages.BUSYBOX, version);
+    eventually().untilAsserted(shop::assertTheSuperuserLogsIn);
   }
 
   private void killTheController() {
     fleet.core().daemon().kill();
     fleet.restart(CORE);
-    eventually().untilAsserted(() -> assertThat(fleet.nodes().values()).isSubsetOf("ready", "draining"));
-  }
-
-  /** From the consumer, since the server trusts its own container. */
-  private void assertTheSuperuserLogsIn() {
-    String password = muster.ok("secret", "get", "postgres.superuser").out().strip();
-    assertThat(password).startsWith("rotated-");
-    muster.ok(
-        "exec",
-        "shop",
-        "app",
-        "sh",
-        "-c",
-        "psql -XAtc 'SELECT 1' \"postgresql://postgres:$0@$(echo ${URL#*@} | cut -d/ -f1)\"",
-        password);
+    eventually()
+        .untilAsserted(() -> assertThat(fleet.nodes().values()).isSubsetOf("ready", "draining"));
   }
 
   private String inNotes(String script) {
     return muster.ok("exec", "notes", "app", "sh", "-c", script).out().strip();
-  }
-
-  /** What each node answers on the published port. */
-  private List<String> pages() {
-    return NODES.stream()
-        .map(node -> "http://" + fleet.machine(node).address() + ":8080/")
-        .map(url -> fleet.core().host().get(url).orElse("no answer").strip())
-        .toList();
-  }
-
-  /** Each replica in {@code status}, as its node and its service. */
-  private List<String> stated() {
-    return fleet
-        .list("assignments", "status")
-        .flatMap(each ->
-            each.path("replicas")
-                .valueStream()
-                .map(replica ->
-                    each.path("node").asString() + " " + replica.path("service").asString()))
-        .toList();
-  }
-
-  private List<String> running(String format) {
-    return fleet.nodes().keySet().stream()
-        .flatMap(node ->
-            fleet
-                .machine(node)
-                .docker()
-                .docker("ps", "--format", format)
-                .lines()
-                .map(line -> node + " " + line))
-        .sorted()
-        .toList();
-  }
-
-  private List<String> starts() {
-    return running("{{.ID}}").stream()
-        .map(line -> line.split(" "))
-        .map(words ->
-            fleet
-                .machine(words[0])
-                .docker()
-                .docker("inspect", "--format", "{{.Id}} {{.State.StartedAt}}", words[1]))
-        .toList();
   }
 }

@@ -184,7 +184,6 @@ public final class Fleet implements AutoCloseable {
     awaitReady(CORE, EAST, WEST);
   }
 
-  /** Each node's state, by its name. */
   /** Adds a channel whose notifications go to this file. Its server ends with the core's host. */
   public Path addWebhook(Path letters) throws IOException {
     Commands.start(Commands.join(core().host().prefix(), "python3", "-c", WEBHOOK), letters);
@@ -192,6 +191,7 @@ public final class Fleet implements AutoCloseable {
     return letters;
   }
 
+  /** Each node's state, by its name. */
   public Map<String, String> nodes() {
     return Documents.byKey(list("nodes", "node", "ls"), "name", "state");
   }

@@ -59,6 +59,15 @@ record RowWriter(Muster muster, String module) {
         .untilAsserted(() -> assertThat(acknowledged()).hasSizeGreaterThan(before + 2));
   }
 
+  /** With the stored password, and from here, since the server trusts its own container. */
+  void assertTheSuperuserLogsIn() {
+    String password = muster.ok("secret", "get", "postgres.superuser").out().strip();
+    assertThat(password).startsWith("rotated-");
+    shell(
+        "psql -XAtc 'SELECT 1' \"postgresql://postgres:%s@$(echo ${URL#*@} | cut -d/ -f1)\""
+            .formatted(password));
+  }
+
   String sql(String statement) {
     return shell("psql -XAtq -v ON_ERROR_STOP=1 \"$URL\" -c \"" + statement + "\"").strip();
   }
