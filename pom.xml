@@ -5,7 +5,7 @@
 
   <groupId>dev.muster</groupId>
   <artifactId>muster</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <name>Muster</name>
   <description>Runs Compose files, and calls a deployment a success only when it is one.</description>
   <licenses>
@@ -267,9 +267,10 @@
         <configuration>
           <argLine>${test.jvm}</argLine>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
-          <!-- Too long for every run. Naming it runs it. -->
+          <!-- Too long for every run. Naming one runs it. -->
           <excludes>
             <exclude>**/FirstMonthIT.java</exclude>
+            <exclude>**/RandomFaultsIT.java</exclude>
             <exclude>**/*$*</exclude>
           </excludes>
           <properties>

@@ -10,7 +10,7 @@ import java.nio.file.Path;
 
 /** The Muster that this process runs. */
 public final class ThisBuild {
-  public static final String RELEASE = "0.1.0";
+  public static final String RELEASE = "0.2.0";
 
   private ThisBuild() {}
 

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** Ends a task in a container. Docker has no call for that: an exec outlives its caller. */
 public final class TaskKiller {
   /** BusyBox's {@code grep -F} would stop at the first NUL. The shell drops those. */
- private static final String SCRIPT =
+  private static final String SCRIPT =
       "for round in 1 2 3; do for process in /proc/[0-9]*; do"
           + " case $(cat \"$process/environ\") in *\"$1\"*) kill -\"$2\" \"${process#/proc/}\";; esac; done; done";
 
