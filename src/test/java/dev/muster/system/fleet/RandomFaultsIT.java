@@ -17,6 +17,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -35,12 +36,13 @@ class RandomFaultsIT {
   private final long seed =
       Long.parseLong(Objects.requireNonNullElse(System.getenv("MUSTER_TEST_SEED"), "1"));
   private final Set<String> acknowledged = ConcurrentHashMap.newKeySet();
+  private final AtomicInteger commandsEnded = new AtomicInteger();
   private volatile boolean ended;
   private Fleet fleet;
   private Muster muster;
 
   @Test
-  void theFleetSettlesAndKeepsEveryRow() throws IOException, InterruptedException {
+  void theFleetSettlesAndKeepsEveryRow() throws IOException {
     try (Fleet three = Fleet.ofThree(Fleet.Kind.CONTAINERS)) {
       fleet = three;
       muster = fleet.muster();
@@ -82,15 +84,16 @@ class RandomFaultsIT {
     }
   }
 
-  /** The sleeps are the random moments. */
-  private void injectFaults() throws InterruptedException {
+  /** A fault follows the end of one user's command, wherever the other two are in theirs. */
+  private void injectFaults() {
     Random random = new Random(seed);
     for (int fault = 0; fault < FAULTS; fault++) {
-      Thread.sleep(random.nextInt(2_000, 12_000));
+      int due = commandsEnded.get() + random.nextInt(1, 12);
+      eventually().until(() -> commandsEnded.get() >= due);
       String node = NODES.get(random.nextInt(NODES.size()));
       if (random.nextInt(3) == 0) {
         fleet.cut(node);
-        Thread.sleep(random.nextInt(20_000));
+        eventually().until(() -> fleet.nodes().containsValue("unreachable"));
       } else {
         fleet.machine(node).daemon().kill();
       }
@@ -130,7 +133,8 @@ class RandomFaultsIT {
     note(muster.run("grant", "rotate", "shop"));
   }
 
-  private static void note(Muster.Result result) {
+  private void note(Muster.Result result) {
+    commandsEnded.incrementAndGet();
     System.out.printf(
         "%d from %s %s%n",
         result.exit(),
