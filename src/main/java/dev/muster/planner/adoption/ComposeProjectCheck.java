@@ -10,6 +10,7 @@ import dev.muster.model.adoption.ComposeProject;
 import dev.muster.model.plan.ModuleWorkload;
 import dev.muster.model.result.DryRunAndOverrides;
 import dev.muster.model.spec.RuntimeKind;
+import dev.muster.model.state.Assignment;
 import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.RequestedChange;
 import dev.muster.model.view.PlanStep;
@@ -31,7 +32,8 @@ public record ComposeProjectCheck(
   /** Whether to ask a node for its projects. An org without host access may not see them. */
   public static boolean concerns(
       ModuleState state, ModulePlanningContext context, ModuleWorkload draft) {
-    return state.running().stream().noneMatch(each -> each.node().equals(draft.owner().node()))
+    Assignment held = state.assignments().get(draft.owner().node());
+    return (held == null || held.order().removes())
         && draft.services().values().stream()
             .anyMatch(plan -> plan.shape().runtime() == RuntimeKind.DOCKER)
         && context.meshView().org(state.id().org()).allowHost();

@@ -30,6 +30,7 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Chooses the services that a change tries as canaries, and refuses what cannot be one. */
@@ -184,7 +185,7 @@ public record CanaryPlanner(
         || (passed.layout() == null) != (inputs.layout() == null)
         || !state.running().stream()
             .map(Assignment::node)
-            .toList()
+            .collect(Collectors.toSet())
             .containsAll(inputs.placement().nodes())) {
       return Optional.of("the nodes that it runs on change too");
     }
