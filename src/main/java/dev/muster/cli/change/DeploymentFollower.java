@@ -38,9 +38,6 @@ public final class DeploymentFollower {
   /** The shortest pause between polls, so that many replicas do not flood the output. */
   private static final Duration POLL_PAUSE = Duration.ofMillis(40);
 
-  /** The pause grows with the number of rows, up to this: large answers load the controller. */
-  private static final long MOST_EXTRA_PAUSE_MILLIS = 500;
-
   private final Session session;
   private final Duration timeout;
   private volatile long deadline;
@@ -78,8 +75,7 @@ public final class DeploymentFollower {
           deadline = System.nanoTime() + timeout.toNanos();
         }
         String next = path + "?cursor=" + view.cursor();
-        Sleep.pause(
-            POLL_PAUSE.plusMillis(Math.min(view.progress().size(), MOST_EXTRA_PAUSE_MILLIS)));
+        Sleep.pause(POLL_PAUSE);
         view =
             await(
                     CompletableFuture.supplyAsync(() -> fetch(next), Thread::startVirtualThread),

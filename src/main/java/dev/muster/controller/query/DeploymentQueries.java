@@ -28,6 +28,7 @@ import dev.muster.planner.health.DeploymentProgress;
 import dev.muster.planner.health.PastDeployments;
 import dev.muster.store.Store;
 import dev.muster.store.Tx;
+import dev.muster.support.Sleep;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -38,6 +39,8 @@ import org.jspecify.annotations.Nullable;
 /** Reads a module's deployments, for {@code history} and for following a change. */
 public final class DeploymentQueries {
   private static final Duration LONG_POLL = Duration.ofSeconds(5);
+  private static final Duration PACE_STEP = Duration.ofMillis(25);
+  private static final int MOST_PACE_STEPS = 80;
 
   private final Store store;
   private final NodeRegistry registry;
@@ -76,6 +79,7 @@ public final class DeploymentQueries {
   /** A deployment with its progress. Given the last cursor, it waits briefly for a change. */
   public DeploymentView deployment(ModuleId module, int number, @Nullable Long seen) {
     if (seen != null) {
+      pace(module, number);
       signal.await(seen, LONG_POLL);
     }
     long cursor = signal.cursor();
@@ -98,6 +102,16 @@ public final class DeploymentQueries {
                   registry.traffic().revisions(state.installation()).values().stream()
                       .flatMap(List::stream)));
     });
+  }
+
+  /** A view costs more with each node, so it waits a millisecond for each, unless the end comes. */
+  private void pace(ModuleId module, int number) {
+    Duration pause = Duration.ofMillis(store.query(tx -> tx.assignments().count(module)));
+    for (long step = Math.min(pause.dividedBy(PACE_STEP), MOST_PACE_STEPS);
+        step > 0 && store.query(tx -> tx.deployments().isOpen(module, number));
+        step--) {
+      Sleep.pause(PACE_STEP);
+    }
   }
 
   public boolean followsAProvider(ModuleId module, int number) {

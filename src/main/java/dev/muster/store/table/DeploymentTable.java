@@ -18,6 +18,12 @@ public record DeploymentTable(Sql sql) {
         true);
   }
 
+  public boolean isOpen(ModuleId module, int number) {
+    String query =
+        "SELECT count(*) FROM deployments" + Sql.OF_MODULE + " AND number = ? AND is_open = ?";
+    return sql.number(query, module, number, true) > 0;
+  }
+
   public Optional<Deployment> find(ModuleId module, int number) {
     return sql.firstUnsealed(Deployment.class, SELECT + " AND number = ?", module, number);
   }

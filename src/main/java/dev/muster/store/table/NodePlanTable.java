@@ -57,6 +57,11 @@ public record NodePlanTable(Sql sql, Mesh mesh, NodeTable nodes) {
         module);
   }
 
+  /** Of every installation of a module. */
+  public long count(ModuleId module) {
+    return sql.number("SELECT count(*) FROM assignments" + Sql.OF_MODULE, module);
+  }
+
   public List<Mark> marks(Installation installation) {
     return sql.list(
         row -> new Mark(row.getString(1), row.getLong(2), row.getBoolean(3)),
