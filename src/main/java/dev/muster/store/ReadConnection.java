@@ -3,6 +3,7 @@ package dev.muster.store;
 import dev.muster.store.database.Database;
 import dev.muster.store.table.DecodedCache;
 import dev.muster.store.table.StatementCache;
+import dev.muster.store.table.Unsealer;
 import java.sql.Connection;
 import java.sql.SQLException;
 
@@ -10,9 +11,10 @@ import java.sql.SQLException;
 final class ReadConnection implements AutoCloseable {
   private final Connection connection;
   final StatementCache statements;
-  final DecodedCache decoded = new DecodedCache();
+  final Unsealer unsealer;
 
-  ReadConnection(Database database) throws SQLException {
+  ReadConnection(Database database, DecodedCache cache) throws SQLException {
+    unsealer = new Unsealer(cache);
     connection = database.connect();
     statements = new StatementCache(connection);
   }

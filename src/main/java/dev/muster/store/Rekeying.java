@@ -6,6 +6,7 @@ import dev.muster.store.dump.Schema;
 import dev.muster.store.table.ControllerTable;
 import dev.muster.store.table.DecodedCache;
 import dev.muster.store.table.Sql;
+import dev.muster.store.table.Unsealer;
 import dev.muster.support.AgeKey;
 import dev.muster.support.DataKey;
 import java.util.ArrayList;
@@ -53,7 +54,8 @@ public final class Rekeying {
       }
     }
     ControllerTable controllers =
-        new ControllerTable(new Sql(sql.statements(), dataKey, new DecodedCache()), newKey);
+        new ControllerTable(
+            new Sql(sql.statements(), dataKey, new Unsealer(new DecodedCache())), newKey);
     controllers.keys().forEach(controllers::save);
     sql.run("DELETE FROM break_glass");
     breakGlass.forEach(

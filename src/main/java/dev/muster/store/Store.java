@@ -13,6 +13,7 @@ import dev.muster.store.table.DecodedCache;
 import dev.muster.store.table.MeshAndOrgTable;
 import dev.muster.store.table.Sql;
 import dev.muster.store.table.StatementCache;
+import dev.muster.store.table.Unsealer;
 import dev.muster.support.AgeKey;
 import dev.muster.support.DataKey;
 import dev.muster.support.Failures;
@@ -69,7 +70,8 @@ public final class Store implements AutoCloseable {
 
   private final ReentrantLock queryLock = new ReentrantLock(true);
   private volatile @Nullable ReadConnection reader;
-  private final DecodedCache decoded = new DecodedCache();
+  private final DecodedCache cache = new DecodedCache();
+  private final Unsealer unsealer = new Unsealer(cache);
   private AgeKey storeKey;
   private DataKey dataKey;
   private volatile boolean over;
@@ -171,10 +173,10 @@ public final class Store implements AutoCloseable {
       LOG.debug("a query failed, and is run as a transaction: {}", Failures.reason(e));
       closeReader();
     } catch (ProblemException e) {
-      if (reader == null || !reader.decoded.takeNewDamage()) {
+      if (reader == null || !reader.unsealer.takeNewDamage()) {
         throw e;
       }
-      reader.decoded.forgetDamage();
+      reader.unsealer.forgetDamage();
     } finally {
       queryLock.unlock();
     }
@@ -182,17 +184,21 @@ public final class Store implements AutoCloseable {
     return read(work);
   }
 
+  public DecodedCache cache() {
+    return cache;
+  }
+
   private <T> T querySnapshot(Function<Tx, T> work) throws SQLException {
-    ReadConnection open = reader == null ? new ReadConnection(database) : reader;
+    ReadConnection open = reader == null ? new ReadConnection(database, cache) : reader;
     reader = open;
     open.statements.run(database.beginSnapshot());
     try {
       if (term != null && !holds(term, open.statements)) {
         throw new SQLException("the term is over");
       }
-      open.decoded.beginTransaction();
-      return open.decoded.unlessNewDamage(
-          work.apply(new Tx(new Sql(open.statements, dataKey, open.decoded), mesh, storeKey)));
+      open.unsealer.beginTransaction();
+      return open.unsealer.unlessNewDamage(
+          work.apply(new Tx(new Sql(open.statements, dataKey, open.unsealer), mesh, storeKey)));
     } finally {
       open.statements.run("ROLLBACK");
     }
@@ -280,14 +286,14 @@ public final class Store implements AutoCloseable {
   }
 
   private Sql sql() {
-    return new Sql(statements, dataKey, decoded);
+    return new Sql(statements, dataKey, unsealer);
   }
 
   /** If the work meets a damaged row, undoes it, repairs the row and runs the work once more. */
   private <T> T transact(Function<Tx, T> work, boolean keep) {
     lock.lock();
     try {
-      return transactOnce(work.andThen(decoded::unlessNewDamage), keep);
+      return transactOnce(work.andThen(unsealer::unlessNewDamage), keep);
     } catch (RuntimeException e) {
       if (!repairNewDamage()) {
         throw e;
@@ -301,14 +307,14 @@ public final class Store implements AutoCloseable {
 
   private boolean repairNewDamage() {
     try {
-      if (decoded.takeNewDamage()) {
+      if (unsealer.takeNewDamage()) {
         repair();
         return true;
       }
     } catch (RuntimeException e) {
       LOG.error("cannot repair the store", e);
-      decoded.takeNewDamage();
-      decoded.forgetDamage();
+      unsealer.takeNewDamage();
+      unsealer.forgetDamage();
     }
     return false;
   }
@@ -322,7 +328,7 @@ public final class Store implements AutoCloseable {
       }
       open = true;
       statements.run("BEGIN");
-      decoded.beginTransaction();
+      unsealer.beginTransaction();
       checkTerm();
       T result = work.apply(new Tx(sql(), mesh, storeKey));
       if (keep) {

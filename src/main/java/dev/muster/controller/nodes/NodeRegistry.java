@@ -66,6 +66,7 @@ public final class NodeRegistry implements ControlLoop {
                 .map(node -> initial(node, tx.nodes().lastReport(node.name())))
                 .toList())
         .forEach(state -> nodes.put(state.name(), state));
+    store.cache().makeRoomFor(nodes.size());
     returning.addAll(nodes.keySet());
     lastReturn = now.millis();
   }
@@ -109,6 +110,7 @@ public final class NodeRegistry implements ControlLoop {
                 known == null || known.reach() == NodeState.Reach.JOINING
                     ? initial(node, LastReport.NOTHING)
                     : new NodeState(node, known.reach(), known.lastReport())));
+    store.cache().makeRoomFor(size());
     signal.changedAndWake();
   }
 

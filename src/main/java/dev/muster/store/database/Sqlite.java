@@ -37,6 +37,8 @@ public record Sqlite(Path file) implements Database {
     SQLiteConfig config = new SQLiteConfig();
     config.setJournalMode(SQLiteConfig.JournalMode.WAL);
     config.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
+    // In KiB. It holds the indexes that each pass reads, at 100,000 assignments.
+    config.setCacheSize(-16_384);
     config.enforceForeignKeys(true);
     // Otherwise each INSERT leaves a query open for as long as it is kept prepared, and VACUUM
     // fails.

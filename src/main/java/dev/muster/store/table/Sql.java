@@ -16,7 +16,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Runs statements with positional values. See {@link StatementCache#execute} for the values. */
-public record Sql(StatementCache statements, DataKey key, DecodedCache decoded) {
+public record Sql(StatementCache statements, DataKey key, Unsealer unsealer) {
   /** Matches the rows of one module. */
   static final String OF_MODULE = " WHERE org = ? AND module = ?";
 
@@ -96,7 +96,7 @@ public record Sql(StatementCache statements, DataKey key, DecodedCache decoded) 
   }
 
   <T> T unseal(byte[] sealed, Class<T> type) {
-    return decoded.of(sealed, type, key);
+    return unsealer.of(sealed, type, key);
   }
 
   byte[] seal(Object value) {
