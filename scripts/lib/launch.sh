@@ -114,11 +114,16 @@ run_muster() {
     'serve '* | 'node run' | 'boot '*)
       # These run for long, so they get a small heap that shrinks, and the flags of BackgroundJvm.
       # Without the optimising compiler, Java hashes and encrypts at a tenth of the speed.
-      muster_flags='-XX:TieredStopAtLevel=4 -Xms16m -Xmx1g -Xmn8m -XX:MinHeapFreeRatio=10 -XX:MaxHeapFreeRatio=25
-        -XX:-ShrinkHeapInSteps -XX:TrimNativeHeapInterval=5000 -XX:+UseCompactObjectHeaders
+      muster_flags='-XX:TieredStopAtLevel=4 -XX:-ShrinkHeapInSteps -XX:TrimNativeHeapInterval=5000 -XX:+UseCompactObjectHeaders
         -XX:+ExitOnOutOfMemoryError -XX:CompileCommand=quiet
         -XX:CompileCommand=CompileThresholdScaling,com.sun.crypto.provider.*::*,0.02'
-      [ "$1" != serve ] || muster_flags="$muster_flags -Xms48m -Xmn32m"
+      if [ "$1" = serve ]; then
+        # In a large fleet, a young generation that grows with the old one spares many collections.
+        muster_flags="$muster_flags -Xms48m -Xmx1200m -XX:NewSize=32m -XX:MaxNewSize=160m
+          -XX:MinHeapFreeRatio=25 -XX:MaxHeapFreeRatio=40"
+      else
+        muster_flags="$muster_flags -Xms16m -Xmx1g -Xmn8m -XX:MinHeapFreeRatio=10 -XX:MaxHeapFreeRatio=25"
+      fi
       # Only controllers use a cache: it costs memory, and a node has less to spare.
       if [ "$1" = serve ] && [ -f "$muster_build/controller.aot" ]; then
         set -- "-XX:AOTCache=$muster_build/controller.aot" dev.muster.Main "$@"

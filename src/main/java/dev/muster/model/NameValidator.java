@@ -2,19 +2,23 @@ package dev.muster.model;
 
 import static dev.muster.model.ProblemCode.*;
 
-import java.util.regex.Pattern;
-
 /** The rule for the names that users give to nodes, orgs and modules. */
 public final class NameValidator {
   public static final String DEFAULT_ORG = "default";
   public static final String RULE = "1 to 63 of a-z, 0-9, - and _, starting with a letter or digit";
 
-  private static final Pattern VALID = Pattern.compile("[a-z0-9][a-z0-9_-]{0,62}");
-
   private NameValidator() {}
 
   public static boolean isValid(String name) {
-    return VALID.matcher(name).matches();
+    // Without a pattern, since every name in every report and order is checked.
+    for (int index = 0; index < name.length(); index++) {
+      char unit = name.charAt(index);
+      boolean alphanumeric = (unit >= 'a' && unit <= 'z') || (unit >= '0' && unit <= '9');
+      if (!alphanumeric && (index == 0 || (unit != '-' && unit != '_'))) {
+        return false;
+      }
+    }
+    return !name.isEmpty() && name.length() <= 63;
   }
 
   /** Returns the name, or refuses it as the name of a {@code what}. */

@@ -60,7 +60,7 @@ public final class Json {
   private static JsonMapper mapper(boolean strict) {
     return JsonMapper.builder()
         .annotationIntrospector(new Conventions(strict))
-        .addModule(bytesAsBase64())
+        .addModule(bytesAsBase64().addDeserializer(String.class, new SharedStrings()))
         .enumNamingStrategy(EnumNamingStrategies.KEBAB_CASE)
         .disable(MapperFeature.SORT_PROPERTIES_ALPHABETICALLY)
         .enable(MapperFeature.INFER_RECORD_GETTERS_FROM_COMPONENTS_ONLY)

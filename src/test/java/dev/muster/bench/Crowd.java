@@ -29,6 +29,9 @@ import java.util.stream.IntStream;
 final class Crowd implements AutoCloseable {
   private static final int JOINING_AT_ONCE = 32;
 
+  /** With 20 networks each. */
+  private static final int FIT_THE_DEFAULT_RANGE = 2_000;
+
   final Muster muster = Muster.local().sharing();
   private final int size;
   private final ThreadFactory nodeThreads;
@@ -50,6 +53,9 @@ final class Crowd implements AutoCloseable {
         "--bus-listen",
         TestPorts.onLoopback().toString());
     awaitController();
+    if (size > FIT_THE_DEFAULT_RANGE) {
+      muster.ok("network", "range", "10.0.0.0/8");
+    }
     List<String> tokens =
         IntStream.range(0, size)
             .mapToObj(number ->

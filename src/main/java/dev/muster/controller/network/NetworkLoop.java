@@ -140,8 +140,9 @@ public final class NetworkLoop implements ControlLoop, PlanDispatcher.NetworkPla
     if (!observed.equals(seen) || !paths.equals(before)) {
       seen = null;
       plans = store.write(tx -> replan(tx, observed, fleet, now.wall()));
-      seen = observed;
     }
+    // Even when equal: the next comparison then meets mostly the same objects.
+    seen = observed;
     needs.markPlanned();
     if (!paths.dead().equals(settings.deadPaths())) {
       signal.changedAndWake();

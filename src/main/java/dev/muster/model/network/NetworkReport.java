@@ -2,10 +2,10 @@ package dev.muster.model.network;
 
 import dev.muster.model.GenerateWithMethods;
 import dev.muster.model.Problem;
+import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,14 +38,18 @@ public record NetworkReport(
     SortedMap<String, ServiceSite.Replicas> replicas,
     List<String> plainNetworks)
     implements NetworkReportBuilder.With {
-  private static final Pattern KEY = Pattern.compile("[A-Za-z0-9+/]{43}=");
-
   /** Whether what other nodes will be given is well-formed. */
   public boolean hasUsableKeys() {
-    return KEY.matcher(key).matches()
-        && KEY.matcher(newestKey).matches()
-        && port > 0
-        && port <= 65_535;
+    return isKey(key) && isKey(newestKey) && port > 0 && port <= 65_535;
+  }
+
+  /** Without a pattern, since each pass asks this of every node. */
+  private static boolean isKey(String text) {
+    try {
+      return text.length() == 44 && Base64.getDecoder().decode(text).length == 32;
+    } catch (IllegalArgumentException notBase64) {
+      return false;
+    }
   }
 
   public Optional<NetworkPath> pathTo(String node) {

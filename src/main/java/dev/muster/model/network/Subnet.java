@@ -5,8 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,9 +57,14 @@ public record Subnet(long first, int prefix) {
   }
 
   public String address(long offset) {
-    return IntStream.of(24, 16, 8, 0)
-        .mapToObj(shift -> Long.toString(((first + offset) >> shift) & 0xff))
-        .collect(Collectors.joining("."));
+    long all = first + offset;
+    return (all >> 24 & 0xff)
+        + "."
+        + (all >> 16 & 0xff)
+        + "."
+        + (all >> 8 & 0xff)
+        + "."
+        + (all & 0xff);
   }
 
   public Subnet lowerHalf() {
