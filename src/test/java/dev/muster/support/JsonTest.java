@@ -24,6 +24,15 @@ class JsonTest {
   }
 
   @Test
+  void equalStringsAreReadAsOneObjectAndOthersStayApart() {
+    // The first two have the same hash.
+    String[] read = Json.read("[\"Aa\", \"BB\", \"BB\", null, \"Aa\"]", String[].class);
+
+    assertThat(read).containsExactly("Aa", "BB", "BB", null, "Aa");
+    assertThat(read[2]).isSameAs(read[1]);
+  }
+
+  @Test
   void sealedTypesAreTaggedAndComeBack() {
     HealthCheck check =
         new HealthCheck(
