@@ -175,7 +175,7 @@ class FirstMonthIT {
         .expect(0);
     killTheController();
     muster.ok("wait", "postgres");
-    muster.ok("grant", "rotate", "shop");
+    muster.ok("grant", "rotate", "shop", "postgres");
 
     assertThat(replicas.stated()).contains("west db").doesNotContain("east db");
     eventually().untilAsserted(shop::assertTheSuperuserLogsIn);

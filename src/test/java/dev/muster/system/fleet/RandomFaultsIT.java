@@ -130,7 +130,7 @@ class RandomFaultsIT {
     if (rows.exit() == 0) {
       acknowledged.addAll(rows.out().lines().toList());
     }
-    note(muster.run("grant", "rotate", "shop"));
+    note(muster.run("grant", "rotate", "shop", "postgres"));
   }
 
   private void note(Muster.Result result) {
@@ -140,6 +140,6 @@ class RandomFaultsIT {
         result.exit(),
         result.arguments(),
         result.err().lines().filter(line -> line.startsWith("error")).findFirst().orElse(""));
-    assertThat(result.text()).doesNotContain("\tat ");
+    assertThat(result.text()).doesNotContain("\tat ", " --help");
   }
 }
