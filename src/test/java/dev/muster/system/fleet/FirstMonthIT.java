@@ -180,10 +180,10 @@ class FirstMonthIT {
     assertThat(replicas.stated()).contains("west db").doesNotContain("east db");
     eventually().untilAsserted(shop::assertTheSuperuserLogsIn);
     eventually()
-        .until(() ->
-            fleet
-                .list("entries", "audit")
-                .noneMatch(entry -> entry.path("outcome").asString().equals("accepted")));
+        .untilAsserted(() ->
+            assertThat(fleet.list("entries", "audit"))
+                .filteredOn(entry -> entry.path("outcome").asString().equals("accepted"))
+                .isEmpty());
   }
 
   @Test
