@@ -21,6 +21,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.TestMethodOrder;
+import tools.jackson.databind.JsonNode;
 
 /**
  * A fleet of the released commit is upgraded, and then uses the newer features two at a time, while
@@ -53,6 +54,9 @@ class FirstMonthIT {
   private ReplicaListings replicas;
   private RowWriter shop;
 
+  /** The release did not follow its entries to a verdict, and they stay as it wrote them. */
+  private long lastReleasedEntry;
+
   @BeforeAll
   void runTheRelease() {
     fleet = new Fleet(Fleet.Kind.CONTAINERS);
@@ -69,6 +73,8 @@ class FirstMonthIT {
     shop = RowWriter.start(muster, "shop", CORE);
     muster.runWithInput("first", "secret", "set", "key").expect(0);
     muster.up("site", site(1), "--on", WEST).expect(0);
+    lastReleasedEntry =
+        fleet.list("entries", "audit").mapToLong(FirstMonthIT::sequence).max().orElseThrow();
   }
 
   @AfterEach
@@ -182,6 +188,7 @@ class FirstMonthIT {
     eventually()
         .untilAsserted(() ->
             assertThat(fleet.list("entries", "audit"))
+                .filteredOn(entry -> sequence(entry) > lastReleasedEntry)
                 .filteredOn(entry -> entry.path("outcome").asString().equals("accepted"))
                 .isEmpty());
   }
@@ -223,6 +230,10 @@ class FirstMonthIT {
     shop.awaitWrites();
     assertThat(shop.stored()).containsAll(backedUp);
     eventually().untilAsserted(shop::assertTheSuperuserLogsIn);
+  }
+
+  private static long sequence(JsonNode entry) {
+    return entry.required("sequence").asLong();
   }
 
   private void killTheController() {
