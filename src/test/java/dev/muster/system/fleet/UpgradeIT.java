@@ -93,10 +93,7 @@ class UpgradeIT {
       assertThat(everything(fleet)).isEqualTo(before);
 
       // And a node that still has the release takes this controller's orders.
-      fleet.machine(EAST).stop();
-      fleet.machine(EAST).muster().released(true);
-      fleet.restart(EAST);
-      fleet.awaitReady(EAST);
+      restart(fleet, EAST, true);
       muster.up("shop", SHOP.formatted(2, image)).expect(0);
       assertThat(
               fleet
@@ -156,16 +153,21 @@ class UpgradeIT {
   }
 
   private static void upgrade(Fleet fleet, String node) {
+    restart(fleet, node, false);
+  }
+
+  /** A node stays ready over a quick restart, so this waits for the new engine's own report. */
+  private static void restart(Fleet fleet, String node, boolean released) {
     fleet.machine(node).stop();
-    fleet.machine(node).muster().released(false);
+    fleet.machine(node).muster().released(released);
     fleet.restart(node);
     fleet.awaitReady(CORE, EAST);
     Muster.eventually()
         .until(() ->
             fleet
                 .list("nodes", "node", "ls")
-                .anyMatch(
-                    each -> each.path("name").asString().equals(node) && each.has("platform")));
+                .anyMatch(each ->
+                    each.path("name").asString().equals(node) && each.has("platform") != released));
   }
 
   private static String built(Muster muster, String node) {
