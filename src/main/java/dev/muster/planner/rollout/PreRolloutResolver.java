@@ -1,6 +1,7 @@
 package dev.muster.planner.rollout;
 
 import static dev.muster.model.ProblemCode.*;
+import static dev.muster.model.ProblemCode.CANARY_ENDED;
 import static dev.muster.model.ProblemCode.DATA_LEFT_BEHIND;
 import static dev.muster.model.ProblemCode.FACT_UNREAD;
 import static dev.muster.model.ProblemCode.HOST_NOT_ALLOWED;
@@ -264,7 +265,10 @@ public final class PreRolloutResolver {
               rollout.move(
                   ready.withAttempt(ready.started().withCanary(canary)), DeploymentStage.ROLLING));
     } else {
-      WaveRolloutPlanner.finish(rollout, frozen, DeploymentStage.UNCHANGED);
+      // Ending the canary has left it nothing to send, but did change what runs.
+      boolean endedCanary = frozen.warnings().stream().anyMatch(each -> each.is(CANARY_ENDED));
+      WaveRolloutPlanner.finish(
+          rollout, frozen, endedCanary ? DeploymentStage.DONE : DeploymentStage.UNCHANGED);
     }
   }
 

@@ -8,6 +8,7 @@ import dev.muster.model.Problem;
 import dev.muster.model.ProblemException;
 import dev.muster.model.state.Assignment;
 import dev.muster.model.state.CanaryProgress;
+import dev.muster.model.state.ChangePlanningRule;
 import dev.muster.model.state.Deployment;
 import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.DeploymentProgressState;
@@ -55,6 +56,17 @@ public final class Rollout {
     }
     DeploymentRotationWait.supersedeRestarts(rollout, change);
     DeploymentQueue.add(rollout, change);
+    if (change.has(ChangePlanningRule.CHOOSES_VERSION)) {
+      state
+          .canary()
+          .ifPresent(canary ->
+              rollout.put(
+                  rollout
+                      .state()
+                      .queue()
+                      .getLast()
+                      .plusWarning(CanaryEvents.warning(state.id(), canary, change))));
+    }
     if (skipsBackup) {
       rollout.put(rollout.state().queue().getLast().withSkipsBackup(true));
     }

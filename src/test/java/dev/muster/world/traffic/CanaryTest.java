@@ -252,7 +252,16 @@ class CanaryTest extends TrafficScenario {
 
     ChangeResult back = operate("shop", new ModuleOperation.Rollback(null), ASKED);
     assertThat(back.warnings()).extracting(Problem::code).contains("canary-ended");
-    assertThat(verdictUnderLoad(back).outcome().isSuccess()).isTrue();
+    assertThat(verdictUnderLoad(back).state()).isEqualTo(DeploymentStage.DONE);
+    assertThat(everywhere()).containsExactly("1", "1");
+  }
+
+  @Test
+  void anUpOfTheVersionBeforeEndsItAndIsNotCalledUnchanged() {
+    waitingCanary("");
+
+    assertThat(verdictUnderLoad(release(shop("1", MANUAL))).state())
+        .isEqualTo(DeploymentStage.DONE);
     assertThat(everywhere()).containsExactly("1", "1");
   }
 
