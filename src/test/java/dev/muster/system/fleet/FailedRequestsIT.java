@@ -80,7 +80,9 @@ class FailedRequestsIT {
             fleet.muster().run("wait", shop.name(), "--probation", "--json").expect(1);
 
         assertThat(verdict.json().at("/problems/0/code").asString()).isEqualTo("errors-rose");
-        NODES.forEach(node -> assertThat(shop.get(node)).isEqualTo("1"));
+        assertThat(verdict.outcome()).as("%s", verdict).isEqualTo("rolled-back");
+        NODES.forEach(
+            node -> assertThat(shop.get(node)).as("on %s after %s", node, verdict).isEqualTo("1"));
         assertThat(fleet.muster().ok("api", "/metrics").out())
             .containsPattern("muster_revision_errors_total\\{.*module=\"judged\".*} [1-9]");
       }
