@@ -228,7 +228,7 @@ public final class Engine {
           reporter.requestReport();
         }
         case Message.Poll poll -> answer(poll);
-        case Message.RunsStored(List<String> receipts) -> scheduled.confirm(receipts);
+        case Message.RunsStored stored -> scheduled.confirm(stored.receipts(), stored.missing());
         case Message.Prefetch(Bytes sealed) ->
             executor.execute(() -> preparer.prefetch(plans.open(sealed, ModuleWorkload.class)));
         default ->

@@ -68,8 +68,11 @@ public sealed interface Message {
    */
   record Poll(@Nullable MessageSequenceStamp heard) implements Message {}
 
-  /** Down: confirms the records of scheduled jobs in a report, for as long as that has them. */
-  record RunsStored(List<String> receipts) implements Message {}
+  /**
+   * Down: confirms the records of scheduled jobs in a report, for as long as that has them. Each of
+   * the report's late runs is in one of the lists.
+   */
+  record RunsStored(List<String> receipts, List<String> missing) implements Message {}
 
   /** Up, when anything but health changes, and when asked. */
   record Report(NodeReport report) implements Message {}

@@ -162,7 +162,7 @@ class WireTest {
         new Message.Heartbeat(STAMP, STAMP),
         new Message.Delta(STAMP, Duration.ofMillis(1500), new Message.Stated(STATEMENT)),
         new Message.Prefetch(Bytes.of("sealed")),
-        new Message.RunsStored(List.of("receipt")),
+        new Message.RunsStored(List.of("receipt"), List.of("missing")),
         new Message.Traffic(
             new AssignmentTraffic(
                 OWNER,

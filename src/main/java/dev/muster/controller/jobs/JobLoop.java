@@ -88,8 +88,36 @@ public final class JobLoop implements ControlLoop {
             receipts
                 .computeIfAbsent(entry.owner().node(), _ -> new ArrayList<>())
                 .add(entry.receipt()));
-    receipts.forEach((node, stored) -> link.send(node, new Message.RunsStored(stored)));
+    fleet
+        .nodes()
+        .values()
+        .forEach(node -> answer(node, receipts.getOrDefault(node.name(), List.of())));
     return ClockReading.NEVER;
+  }
+
+  /** Confirms a node's records, and says which of the runs that it would catch up have one. */
+  private void answer(NodeState node, List<String> receipts) {
+    List<NodeJobReport.Late> asked =
+        node.lastReport().jobs().map(NodeJobReport::late).orElse(List.of());
+    if (receipts.isEmpty() && asked.isEmpty()) {
+      return;
+    }
+    List<String> stored = new ArrayList<>(receipts);
+    List<String> missing = new ArrayList<>();
+    for (NodeJobReport.Late late : asked) {
+      boolean recorded = store.read(tx -> isRecorded(tx, node.name(), late));
+      (recorded ? stored : missing).add(late.receipt());
+    }
+    link.send(node.name(), new Message.RunsStored(stored, missing));
+  }
+
+  private static boolean isRecorded(Tx tx, String node, NodeJobReport.Late late) {
+    return tx.jobs().of(late.owner().module()).stream()
+        .filter(job ->
+            job.installation().equals(late.owner().installation())
+                && job.service().equals(late.service()))
+        .filter(job -> job.site().isEmpty() || job.site().equals(node))
+        .anyMatch(job -> tx.jobs().run(job, late.run()).isPresent());
   }
 
   /** Returns the writes that are due. A module that fails is taken out of {@code reported}. */

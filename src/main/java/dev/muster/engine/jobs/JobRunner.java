@@ -81,9 +81,10 @@ public final class JobRunner {
     }
   }
 
-  public void confirm(List<String> receipts) {
+  public void confirm(List<String> receipts, List<String> missing) {
     Set<String> stored = new HashSet<>(receipts);
-    jobs.values().forEach(job -> job.confirm(stored));
+    Set<String> unknown = new HashSet<>(missing);
+    jobs.values().forEach(job -> job.confirm(stored, unknown));
   }
 
   public void collectResults() {
@@ -178,6 +179,7 @@ public final class JobRunner {
         entries,
         more,
         jobs.values().stream().flatMap(ScheduledJob::openRuns).toList(),
+        jobs.values().stream().flatMap(ScheduledJob::lateRuns).toList(),
         outdated(orders),
         jobs.values().stream().flatMap(job -> job.released().stream()).toList());
   }

@@ -52,6 +52,7 @@ final class ScheduledJob {
   private JobLease lease;
   private @Nullable ServicePlan plan;
   private @Nullable DueCursor cursor;
+  private @Nullable CatchUpCheck check;
   private boolean lostJournal;
   private boolean unsaved;
 
@@ -99,8 +100,15 @@ final class ScheduledJob {
     }
   }
 
-  void confirm(Set<String> receipts) {
+  void confirm(Set<String> receipts, Set<String> missing) {
     unconfirmed.removeIf(entry -> receipts.contains(entry.receipt()));
+    if (check != null) {
+      check.answer(receipts, missing);
+    }
+  }
+
+  Stream<NodeJobReport.Late> lateRuns() {
+    return Stream.ofNullable(check).map(CatchUpCheck::question);
   }
 
   List<NodeJobReport.Entry> unconfirmed() {
@@ -143,6 +151,9 @@ final class ScheduledJob {
   long step(JobView view) {
     usePlan(view);
     ServicePlan next = startable(view);
+    if (next == null || lease.releasing()) {
+      check = null;
+    }
     long due = lease.releasing() ? ClockReading.NEVER : takeUp(view, next != null);
     for (RunInProgress run : List.copyOf(runs)) {
       JobJournal.OpenRun before = run.stored();
@@ -263,9 +274,14 @@ final class ScheduledJob {
     }
     if (!now.isBefore(nextDue) && (mayStart || excuse != null)) {
       DueTimes times = plan.schedule().dueTimes();
-      cursor = decide(cursor, cursor.open(times, now), now, excuse).movedTo(now);
-      nextDue = times.after(now);
-      unsaved = true;
+      List<Instant> open = cursor.open(times, now);
+      check = open.isEmpty() || excuse != null ? null : checkOf(open.getLast(), view.now());
+      if (check == null || view.now().millis() >= check.waitsUntil()) {
+        cursor = decide(cursor, open, now, excuse).movedTo(now);
+        nextDue = times.after(now);
+        check = null;
+        unsaved = true;
+      }
     }
     for (String id : lease.requests()) {
       if (!requests.contains(id) && (mayStart || view.isStopped())) {
@@ -274,9 +290,27 @@ final class ScheduledJob {
         admit(JobRun.manual(id, now, lease.node()));
       }
     }
-    return now.isBefore(nextDue)
-        ? view.now().millis() + Duration.between(now, nextDue).toMillis() + 1
-        : ClockReading.NEVER;
+    Instant next = check == null ? nextDue : plan.schedule().dueTimes().after(now);
+    return Math.min(
+        check == null ? ClockReading.NEVER : check.waitsUntil(),
+        now.isBefore(next)
+            ? view.now().millis() + Duration.between(now, next).toMillis() + 1
+            : ClockReading.NEVER);
+  }
+
+  /** Null unless that due time is to be caught up. */
+  private @Nullable CatchUpCheck checkOf(Instant due, ClockReading now) {
+    NodeJobReport.Late question =
+        new NodeJobReport.Late(
+            lease.owner(), lease.service(), JobRun.scheduled(due, lease.node()).id());
+    if (check != null && check.question().equals(question)) {
+      return check;
+    }
+    Duration late = Duration.between(due, now.wall());
+    return late.compareTo(ON_TIME) > 0
+            && late.compareTo(requireNonNull(plan).schedule().catchUp()) <= 0
+        ? new CatchUpCheck(question, now)
+        : null;
   }
 
   /** Of several due times only the last can run, so that a gap is followed by no flood. */
@@ -286,15 +320,14 @@ final class ScheduledJob {
       return from;
     }
     Instant last = open.getLast();
-    Duration late = Duration.between(last, now);
-    boolean inTime =
-        late.compareTo(ON_TIME) <= 0
-            || late.compareTo(requireNonNull(plan).schedule().catchUp()) <= 0;
+    boolean onTime = Duration.between(last, now).compareTo(ON_TIME) <= 0;
     for (Instant due : open) {
       if (excuse != null) {
         leaveOut(due, JobRun.Outcome.SKIPPED, excuse);
-      } else if (due.equals(last) && inTime) {
-        admit(JobRun.scheduled(due, lease.node()));
+      } else if (due.equals(last) && (onTime || check != null)) {
+        if (check == null || !check.isRecorded()) {
+          admit(JobRun.scheduled(due, lease.node()));
+        }
       } else {
         leaveOut(
             due,
@@ -302,7 +335,7 @@ final class ScheduledJob {
             "it could not start until " + now.truncatedTo(ChronoUnit.SECONDS));
       }
     }
-    return from.finishing(last, open.size() > 1 || late.compareTo(ON_TIME) > 0);
+    return from.finishing(last, open.size() > 1 || !onTime);
   }
 
   private void admit(JobRun record) {

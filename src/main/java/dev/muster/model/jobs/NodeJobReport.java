@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param runs the oldest records that the controller has yet to confirm
  * @param more whether further records wait
  * @param open the runs that have yet to end
+ * @param late the due times that it is about to catch up, unless they have a record
  * @param outdated the modules that have a run of an earlier revision in progress
  * @param released the leases that it has let go of, with all their records confirmed
  */
@@ -21,6 +22,7 @@ public record NodeJobReport(
     List<Entry> runs,
     boolean more,
     List<String> open,
+    List<Late> late,
     List<ResourceOwner> outdated,
     List<Released> released) {
   /** Names a run in {@link #open()}. */
@@ -33,6 +35,14 @@ public record NodeJobReport(
     /** What the controller confirms it by. It changes as the run goes on. */
     public String receipt() {
       return term + " " + run.id() + " " + run.attempts() + " " + Words.of(run.outcome());
+    }
+  }
+
+  /** A question about one run. */
+  public record Late(ResourceOwner owner, String service, String run) {
+    /** What the controller answers it by. */
+    public String receipt() {
+      return owner.installation() + " " + service + " " + run;
     }
   }
 

@@ -18,6 +18,7 @@ import dev.muster.model.view.ModuleOperation;
 import dev.muster.model.view.PlanStep;
 import dev.muster.world.Audited;
 import dev.muster.world.World;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -148,6 +149,37 @@ class JobRunTest extends JobScenario {
     assertThat(starts()).as("second 20 comes again").hasSize(2);
     passTo(70);
     assertThat(starts()).hasSize(3);
+  }
+
+  @Test
+  void aMachineThatIsPutBackToAnOlderDiskRunsNoDueTimeAgain() throws IOException {
+    install("app", module("every: 60s", SUCCEEDS), "a");
+    passTo(70);
+    replaceWithCopy(world.root().resolve("a"), world.root().resolve("snapshot"));
+    passTo(200);
+
+    replaceWithCopy(world.root().resolve("snapshot"), world.root().resolve("a"));
+    world.node("a").startEngine();
+    passTo(239);
+    assertThat(starts()).hasSize(3);
+
+    passTo(250);
+    assertThat(starts()).hasSize(4);
+    assertThat(outcomes()).containsOnly("succeeded").hasSize(4);
+  }
+
+  @Test
+  void aLateRunWaitsOnlyHalfAMinuteForTheController() {
+    install("app", module("every: 5m, catch_up: 25s", SUCCEEDS), "a");
+    world.stopController();
+    docker.reachable = false;
+    passTo(315);
+    docker.reachable = true;
+
+    passTo(340);
+    assertThat(starts()).isEmpty();
+    passTo(355);
+    assertThat(starts()).hasSize(1);
   }
 
   @Test
