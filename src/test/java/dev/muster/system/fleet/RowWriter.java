@@ -22,7 +22,7 @@ record RowWriter(Muster muster, String module) {
             - -c
             - |
               touch /tmp/acknowledged
-              while sleep 0.1; do
+              while sleep 0.3; do
                 psql -XAtq "$$URL" -c 'CREATE TABLE IF NOT EXISTS rows (id uuid)' \\
                   -c 'INSERT INTO rows VALUES (gen_random_uuid()) RETURNING id' >/tmp/row && cat /tmp/row >>/tmp/acknowledged
               done

@@ -53,12 +53,12 @@ class SpreadIT {
           environment: {NAME: %5$s}
           ports: [{target: 80, published: "8081", app_protocol: http}]
           networks: [front, back]
-          healthcheck: {test: [CMD, pidof, httpd], interval: 300ms}
+          healthcheck: {test: [CMD, pidof, httpd], interval: 2s}
           depends_on: {migrate: {condition: service_completed_successfully}, cache: {condition: service_healthy}}
           deploy: {replicas: %6$d, update_config: *quick}
         worker:
           <<: *client
-          command: [sh, -c, 'while sleep 0.5; do psql -qc "insert into work values (1)"; done']
+          command: [sh, -c, 'while sleep 2; do psql -qc "insert into work values (1)"; done']
           depends_on: {migrate: {condition: service_completed_successfully}}
         migrate:
           <<: *client
@@ -69,7 +69,7 @@ class SpreadIT {
           environment: {POSTGRES_PASSWORD: secret}
           volumes: [data:/var/lib/postgresql/data]
           networks: [back]
-          healthcheck: {test: [CMD, pg_isready, -h, 127.0.0.1], interval: 300ms, start_period: 1m}
+          healthcheck: {test: [CMD, pg_isready, -h, 127.0.0.1], interval: 2s, start_period: 1m}
           deploy: {update_config: *quick}
         cache:
           image: %4$s
@@ -77,7 +77,7 @@ class SpreadIT {
           command: [valkey-server, --protected-mode, "no", --save, ""]
           hostname: store
           networks: [back]
-          healthcheck: {test: [CMD, valkey-cli, ping], interval: 300ms}
+          healthcheck: {test: [CMD, valkey-cli, ping], interval: 2s}
           deploy: {update_config: *quick}
       """;
 

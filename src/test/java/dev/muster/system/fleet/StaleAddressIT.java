@@ -118,7 +118,7 @@ class StaleAddressIT {
             init: true
             cap_add: [NET_ADMIN]
             command: [python3, -c, "import socket\\ns = socket.socket(type=socket.SOCK_DGRAM)\\ns.bind(('', 69))\\nwhile True: s.sendto(b'%s', s.recvfrom(9)[1])"]
-            healthcheck: {test: [CMD, python3, -c, ""], interval: 200ms}
+            healthcheck: {test: [CMD, python3, -c, ""], interval: 3s}
             deploy: {update_config: {monitor: 0s}}
         """;
     TestImages.python(fleet.core().docker());
