@@ -3,6 +3,7 @@ package dev.muster.controller.jobs;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.muster.model.jobs.JobRun;
 import dev.muster.controller.core.ChangeSignal;
 import dev.muster.controller.core.ConditionUpdater;
 import dev.muster.controller.core.ControlLoop;
@@ -88,10 +89,9 @@ public final class JobLoop implements ControlLoop {
             receipts
                 .computeIfAbsent(entry.owner().node(), _ -> new ArrayList<>())
                 .add(entry.receipt()));
-    fleet
-        .nodes()
-        .values()
-        .forEach(node -> answer(node, receipts.getOrDefault(node.name(), List.of())));
+    for (NodeState node : fleet.nodes().values()) {
+      ControlLoop.attempt("answer a node about its jobs", troubles, () -> answer(node, receipts.getOrDefault(node.name(), List.of())));
+    }
     return ClockReading.NEVER;
   }
 
@@ -112,12 +112,14 @@ public final class JobLoop implements ControlLoop {
   }
 
   private static boolean isRecorded(Tx tx, String node, NodeJobReport.Late late) {
-    return tx.jobs().of(late.owner().module()).stream()
+    return late.owner().node().equals(node) && tx.jobs().of(late.owner().module()).stream()
         .filter(job ->
             job.installation().equals(late.owner().installation())
                 && job.service().equals(late.service()))
         .filter(job -> job.site().isEmpty() || job.site().equals(node))
-        .anyMatch(job -> tx.jobs().run(job, late.run()).isPresent());
+        .flatMap(job -> tx.jobs().run(job, late.run()).stream())
+        // A clock that was ahead has recorded due times as missed that are yet to run.
+        .anyMatch(run -> run.outcome() != JobRun.Outcome.MISSED);
   }
 
   /** Returns the writes that are due. A module that fails is taken out of {@code reported}. */

@@ -282,6 +282,8 @@ final class ScheduledJob {
         check = null;
         unsaved = true;
       }
+    } else {
+      check = null;
     }
     for (String id : lease.requests()) {
       if (!requests.contains(id) && (mayStart || view.isStopped())) {
