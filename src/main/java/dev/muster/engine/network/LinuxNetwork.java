@@ -318,16 +318,15 @@ public final class LinuxNetwork implements NodeNetwork, ModuleNetworks, AutoClos
     Problem obstacle = reports.obstacle(current, containers.areElsewhere());
     Problem trouble = null;
     try {
-      if (current != null && verify) {
-        builds.apply(true);
-      }
-      if (current != null && !current.isEmpty()) {
-        apply(current, containers, verify);
-      } else if (applied != null || device.exists()) {
-        applier.remove();
-        Optional.ofNullable(current).ifPresent(monitor::follow);
-        modules.clear();
-        applied = null;
+      try {
+        attempt(current, containers, verify);
+      } catch (IOException | RuntimeException e) {
+        if (report.trouble() != null) {
+          throw e;
+        }
+        // One module's bridge may go in mid-round. That must not fail the others' deployments.
+        LOG.warn("applying the private network again: {}", Failures.reason(e));
+        attempt(current, containers, true);
       }
     } catch (IOException | RuntimeException e) {
       trouble =
@@ -349,6 +348,20 @@ public final class LinuxNetwork implements NodeNetwork, ModuleNetworks, AutoClos
             trouble);
     Optional<Problem> result = Optional.ofNullable(trouble);
     served.forEach(each -> each.complete(result));
+  }
+
+  private void attempt(@Nullable NetworkPlan current, ContainerNetworks.Source containers, boolean verify) throws IOException {
+    if (current != null && verify) {
+      builds.apply(true);
+    }
+    if (current != null && !current.isEmpty()) {
+      apply(current, containers, verify);
+    } else if (applied != null || device.exists()) {
+      applier.remove();
+      Optional.ofNullable(current).ifPresent(monitor::follow);
+      modules.clear();
+      applied = null;
+    }
   }
 
   private void apply(NetworkPlan current, ContainerNetworks.Source containers, boolean verify)

@@ -73,7 +73,7 @@ class AlteredFilesIT {
     fleet = new Fleet(Fleet.Kind.CONTAINERS);
     muster = fleet.muster();
     fleet.serve(fleet.core(), "--node", Fleet.CORE);
-    gates = ToolGates.on(fleet.add(Fleet.EAST));
+    gates = ToolGates.on(fleet.add(Fleet.EAST), "rsync", "sync");
     fleet.join(fleet.machine(Fleet.EAST));
     muster.ok("repo", "add", "disk", folder.toString());
   }

@@ -29,12 +29,15 @@ class DeadPathIT {
     try (Fleet machines = new Fleet(Fleet.Kind.CONTAINERS)) {
       fleet = machines;
       muster = fleet.muster();
+      ToolGates gates = ToolGates.on(fleet.core(), "ip");
       fleet.serve(fleet.core(), "--node", CORE);
       fleet.join(fleet.addApart(EAST));
       fleet.join(fleet.addBehindNat(HIDDEN));
       muster.up("pages", provider("pages", false, "pages"), "--on", HIDDEN).expect(0);
 
+      gates.failOnce("^ip link set .* nf_call_iptables");
       behindNat();
+      assertThat(gates.hasFailed()).as("a command that fails once fails no deployment").isTrue();
       overANarrowLink();
       throughAThirdNode();
       withNoWayAtAll();

@@ -65,7 +65,7 @@ class FailedRequestsIT {
         Muster.Result bad = shop.up("bad", "monitor: 1m").expect(1);
         assertThat(bad.text())
             .containsPattern("web failed \\d+ of \\d+ requests")
-            .contains("rolled back");
+            .contains("was rolled back");
         assertThat(east.end().lost()).isBetween(10, 100);
         assertThat(west.end().lost()).isZero();
       }
@@ -96,7 +96,7 @@ class FailedRequestsIT {
       shop.up("1", canary).expect(0);
       try (Load east = shop.load(Fleet.EAST);
           Load west = shop.load(Fleet.WEST)) {
-        assertThat(shop.up("bad", canary).expect(1).text()).contains("web failed", "rolled back");
+        assertThat(shop.up("bad", canary).expect(1).text()).contains("web failed", "was rolled back");
         Stream.of(east.end(), west.end())
             .forEach(tally -> assertThat(tally.lost()).isLessThanOrEqualTo(tally.sent() / 10));
       }

@@ -46,7 +46,7 @@ class MovedDatabaseIT {
     TestImages.postgres(fleet.core().docker());
     for (String node : List.of(Fleet.EAST, Fleet.WEST)) {
       Machine machine = fleet.add(node);
-      gates.put(node, ToolGates.on(machine));
+      gates.put(node, ToolGates.on(machine, "rsync", "sync"));
       fleet.join(machine);
       TestImages.postgres(machine.docker());
     }

@@ -10,11 +10,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
-import java.util.List;
 
 /**
- * Holds a machine's engine at a chosen call of rsync or sync, so that a test can act at that very
- * point.
+ * Holds or fails a chosen call of a program by a machine's engine, so that a test can act at that very point.
  */
 record ToolGates(Path folder) {
   private static final String WRAPPER =
@@ -24,13 +22,16 @@ record ToolGates(Path folder) {
         printf %%s "$gate" >'%1$s/reached'
         sleep 0.05
       done
+      if [ -e '%1$s/fail' ] && echo "${0##*/} $*" | grep -qEf '%1$s/fail' && rm '%1$s/fail'; then
+        exit 1
+      fi
       PATH=${PATH#*:} exec "${0##*/}" "$@"
       """;
 
   /** It has to come before the machine's daemon starts. */
-  static ToolGates on(Machine machine) throws IOException {
+  static ToolGates on(Machine machine, String... tools) throws IOException {
     Path folder = machine.muster().write("gates/gate", "");
-    for (String tool : List.of("rsync", "sync")) {
+    for (String tool : tools) {
       Files.setPosixFilePermissions(
           Files.writeString(folder.resolve(tool), WRAPPER.formatted(folder)),
           PosixFilePermissions.fromString("rwxr-xr-x"));
@@ -48,6 +49,15 @@ record ToolGates(Path folder) {
   void holdWhile(String command) throws IOException {
     Files.deleteIfExists(folder.resolve("reached"));
     SafeFiles.write(folder.resolve("gate"), command.getBytes(UTF_8));
+  }
+
+  /** Fails the next call whose command line matches. */
+  void failOnce(String pattern) throws IOException {
+    Files.writeString(folder.resolve("fail"), pattern);
+  }
+
+  boolean hasFailed() {
+    return !Files.exists(folder.resolve("fail"));
   }
 
   void open() throws IOException {
