@@ -56,6 +56,7 @@ class ArchitectureTest {
     "engine.docker, model support engine.runtime engine.host",
     "engine.process, model support engine.runtime engine.host",
     "engine.haproxy, model support engine.runtime engine.host",
+    "engine.network, model support engine.runtime engine.host",
     "engine.firewall, model support engine.runtime engine.host",
     "api, model support trust controller link.stream",
     "api.client, model support trust api",

@@ -10,10 +10,10 @@ import dev.muster.controller.data.DataServices;
 import dev.muster.controller.jobs.JobAdmin;
 import dev.muster.controller.network.NetworkAdmin;
 import dev.muster.controller.network.NetworkQueries;
+import dev.muster.controller.nodes.ImagePruneRequests;
 import dev.muster.controller.nodes.NodeCalls;
 import dev.muster.controller.nodes.NodeRegistry;
 import dev.muster.controller.nodes.NodeUpgrades;
-import dev.muster.controller.nodes.NodeUpkeep;
 import dev.muster.controller.nodes.ReportListener;
 import dev.muster.controller.notify.ChannelAdmin;
 import dev.muster.controller.placement.DrainAdmin;
@@ -63,7 +63,7 @@ public record ControllerServices(
     StatsQuery stats,
     LastHourQuery lastHour,
     CanaryQuery canaries,
-    NodeUpkeep upkeep,
+    ImagePruneRequests upkeep,
     NodeUpgrades upgrades,
     DoctorQuery doctor,
     ReplicaStreams replicaStreams,

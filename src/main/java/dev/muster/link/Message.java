@@ -109,7 +109,7 @@ public sealed interface Message {
    *
    * @param stream the call's id
    * @param sent 1 once the sender has sent its request or its reply
-   * @param consumed 1 in a reply
+   * @param consumed 1 in a reply; wire version 1 requires it
    * @param part null in a sign of life
    * @param closed whether the call is over for the sender
    */

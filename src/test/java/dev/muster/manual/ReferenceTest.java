@@ -77,8 +77,7 @@ class ReferenceTest {
       For a job to complete | ReplicaHealthThresholds | LONG_PATIENCE_MILLIS
       A pull                | ImagePulls            | LIMIT
       A build               | ImageBuildInputs      | LIMIT
-      A `post_start`        | ContainerHooks        | LIMIT
-      A `post_start`        | ProcessHooks          | TIMEOUT
+      A `post_start`        | Hooks                 | TIMEOUT
       A `rotate`            | RotationStateMachine  | HOOK_TIMEOUT
       A `grant`             | GrantSteps            | TIMEOUT
       An `apply`            | ProviderApplyAndQueryRunner | TIMEOUT

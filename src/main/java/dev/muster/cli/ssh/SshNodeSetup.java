@@ -75,11 +75,11 @@ public final class SshNodeSetup {
 
   private final Session session;
   private final Request request;
-  private final RemoteRoot machine;
+  private final SshScriptRunner machine;
   private final NodeJoinTarget target;
 
   private SshNodeSetup(
-      Session session, Request request, NodeJoinTarget target, RemoteRoot machine) {
+      Session session, Request request, NodeJoinTarget target, SshScriptRunner machine) {
     this.session = session;
     this.request = request;
     this.target = target;
@@ -90,7 +90,8 @@ public final class SshNodeSetup {
     session.announceMesh();
     NodeJoinTarget target =
         session.api().get(ApiPaths.node(request.name()) + "/join-target", NodeJoinTarget.class);
-    try (RemoteRoot machine = new RemoteRoot(session, request.destination(), request.options())) {
+    try (SshScriptRunner machine =
+        new SshScriptRunner(session, request.destination(), request.options())) {
       machine.logIn();
       return new SshNodeSetup(session, request, target, machine).setUp();
     } catch (IOException | InterruptedException e) {
@@ -147,7 +148,7 @@ public final class SshNodeSetup {
     List<String> call = new ArrayList<>(List.of("survey"));
     Stream.of(target.controller(), target.bus().addresses().getFirst())
         .forEach(address -> call.addAll(List.of(address.host(), Integer.toString(address.port()))));
-    return MachineFacts.of(machine.run("check the machine", call, RemoteRoot.Input.NONE));
+    return MachineFacts.of(machine.run("check the machine", call, SshScriptRunner.Input.NONE));
   }
 
   private List<Step> plan(MachineFacts facts) {
@@ -159,7 +160,7 @@ public final class SshNodeSetup {
               "install " + String.join(", ", missing),
               "install_packages",
               missing,
-              RemoteRoot.Input.NONE));
+              SshScriptRunner.Input.NONE));
     }
     Optional<NodeView> known = node().filter(_ -> facts.isNode(target));
     // An older command must not take back a node that has been upgraded.
@@ -188,7 +189,8 @@ public final class SshNodeSetup {
         || !facts.has("running")
         || (request.address() != null && !request.address().equals(known.get().address()))) {
       steps.add(
-          remote("start the engine again under systemd", "start", flags, RemoteRoot.Input.NONE));
+          remote(
+              "start the engine again under systemd", "start", flags, SshScriptRunner.Input.NONE));
     }
     SortedMap<String, String> labels = request.node().labels();
     if (!known.get().labels().entrySet().containsAll(labels.entrySet())) {
@@ -201,7 +203,7 @@ public final class SshNodeSetup {
   }
 
   private Step remote(
-      String text, String function, List<String> arguments, RemoteRoot.Input input) {
+      String text, String function, List<String> arguments, SshScriptRunner.Input input) {
     List<String> call = Stream.concat(Stream.of(function), arguments.stream()).toList();
     return new Step(text, () -> machine.run(text, call, input));
   }
@@ -224,7 +226,7 @@ public final class SshNodeSetup {
     while (node().filter(NodeView::isReady).isEmpty() && System.nanoTime() - deadline < 0) {
       Sleep.pause(POLL);
     }
-    machine.run("pass doctor", List.of("doctor"), RemoteRoot.Input.NONE);
+    machine.run("pass doctor", List.of("doctor"), SshScriptRunner.Input.NONE);
     List<DoctorFinding> findings =
         session
             .api()

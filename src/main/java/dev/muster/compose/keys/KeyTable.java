@@ -138,11 +138,6 @@ public final class KeyTable {
     return List.copyOf(rows);
   }
 
-  /** The keys of {@link #all} that have a rule of their own. */
-  public static List<Row> rules() {
-    return all().stream().filter(row -> RULES.containsKey(row.key())).toList();
-  }
-
   /** The keys that were given a rule, to be checked against the specification. */
   static Set<String> ruledKeys() {
     return Collections.unmodifiableSet(RULES.keySet());

@@ -31,7 +31,6 @@ import dev.muster.model.view.ChangeResult;
 import dev.muster.model.view.DataRemovalRequest;
 import dev.muster.model.view.Listings;
 import dev.muster.model.view.PlanStep;
-import dev.muster.planner.placement.NodeSelectorResolver;
 import dev.muster.store.Store;
 import dev.muster.store.Tx;
 import java.util.HashMap;
@@ -127,7 +126,7 @@ public final class DataCopyAdmin {
   private Located removable(Tx tx, ModuleId module, DataRemovalRequest request) {
     ModuleState state = StoredModuleFinder.load(tx, module);
     NodeStatesSnapshot fleet = registry.fleet();
-    Optional.ofNullable(request.node()).ifPresent(node -> NodeSelectorResolver.known(node, fleet));
+    Optional.ofNullable(request.node()).ifPresent(node -> fleet.known(node));
     if (!state.isIdle() || tx.restore().isWithheld(module)) {
       throw Problem.of(
               MODULE_BUSY,

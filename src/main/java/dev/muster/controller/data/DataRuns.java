@@ -200,7 +200,7 @@ public record DataRuns(
         order.owner(),
         work.apply(
             new DataJob.Stored(access, chosen.snapshot().withServices(here)),
-            SecretUpdates.of(
+            RestoreHookFinder.of(
                 tx, specOf(tx, state), order.workload(), chosen.snapshot().secrets())));
   }
 

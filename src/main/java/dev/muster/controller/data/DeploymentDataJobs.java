@@ -91,7 +91,7 @@ record DeploymentDataJobs(Tx tx, NodeStatesSnapshot fleet, Map<String, NodeDataP
                         origin.module()),
                 origin.snapshot()),
         part.kept(),
-        SecretUpdates.of(tx, renderer.spec(next), draft, part.secrets()).stream()
+        RestoreHookFinder.of(tx, renderer.spec(next), draft, part.secrets()).stream()
             .filter(each -> part.services().contains(each.service()))
             .toList());
   }

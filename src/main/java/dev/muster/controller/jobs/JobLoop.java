@@ -3,7 +3,6 @@ package dev.muster.controller.jobs;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.muster.model.jobs.JobRun;
 import dev.muster.controller.core.ChangeSignal;
 import dev.muster.controller.core.ConditionUpdater;
 import dev.muster.controller.core.ControlLoop;
@@ -14,6 +13,7 @@ import dev.muster.model.ClockReading;
 import dev.muster.model.ModuleId;
 import dev.muster.model.Problem;
 import dev.muster.model.jobs.Job;
+import dev.muster.model.jobs.JobRun;
 import dev.muster.model.jobs.NodeJobReport;
 import dev.muster.model.state.Condition;
 import dev.muster.model.state.Installation;
@@ -90,7 +90,10 @@ public final class JobLoop implements ControlLoop {
                 .computeIfAbsent(entry.owner().node(), _ -> new ArrayList<>())
                 .add(entry.receipt()));
     for (NodeState node : fleet.nodes().values()) {
-      ControlLoop.attempt("answer a node about its jobs", troubles, () -> answer(node, receipts.getOrDefault(node.name(), List.of())));
+      ControlLoop.attempt(
+          "answer a node about its jobs",
+          troubles,
+          () -> answer(node, receipts.getOrDefault(node.name(), List.of())));
     }
     return ClockReading.NEVER;
   }
@@ -112,14 +115,15 @@ public final class JobLoop implements ControlLoop {
   }
 
   private static boolean isRecorded(Tx tx, String node, NodeJobReport.Late late) {
-    return late.owner().node().equals(node) && tx.jobs().of(late.owner().module()).stream()
-        .filter(job ->
-            job.installation().equals(late.owner().installation())
-                && job.service().equals(late.service()))
-        .filter(job -> job.site().isEmpty() || job.site().equals(node))
-        .flatMap(job -> tx.jobs().run(job, late.run()).stream())
-        // A clock that was ahead has recorded due times as missed that are yet to run.
-        .anyMatch(run -> run.outcome() != JobRun.Outcome.MISSED);
+    return late.owner().node().equals(node)
+        && tx.jobs().of(late.owner().module()).stream()
+            .filter(job ->
+                job.installation().equals(late.owner().installation())
+                    && job.service().equals(late.service()))
+            .filter(job -> job.site().isEmpty() || job.site().equals(node))
+            .flatMap(job -> tx.jobs().run(job, late.run()).stream())
+            // A clock that was ahead has recorded due times as missed that are yet to run.
+            .anyMatch(run -> run.outcome() != JobRun.Outcome.MISSED);
   }
 
   /** Returns the writes that are due. A module that fails is taken out of {@code reported}. */

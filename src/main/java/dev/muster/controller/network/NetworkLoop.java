@@ -141,7 +141,8 @@ public final class NetworkLoop implements ControlLoop, PlanDispatcher.NetworkPla
       seen = null;
       plans = store.write(tx -> replan(tx, observed, fleet, now.wall()));
     }
-    // Even when equal: the next comparison then meets mostly the same objects.
+    // Replaced even when equal, so that the next comparison mostly finds identical references,
+    // which is fast.
     seen = observed;
     needs.markPlanned();
     if (!paths.dead().equals(settings.deadPaths())) {

@@ -10,7 +10,6 @@ import dev.muster.model.result.ChangeOutcome;
 import dev.muster.model.state.NodeState;
 import dev.muster.model.state.NodeStatesSnapshot;
 import dev.muster.model.view.NodeUpgradeResult;
-import dev.muster.planner.placement.NodeSelectorResolver;
 import dev.muster.support.Randoms;
 import dev.muster.support.ThisBuild;
 import java.util.ArrayList;
@@ -58,9 +57,7 @@ public record NodeUpgrades(NodeRegistry registry, NodeCalls calls) {
         named.isEmpty()
             ? fleet.nodes().values().stream()
                 .filter(node -> node.reach() != NodeState.Reach.JOINING)
-            : named.stream()
-                .distinct()
-                .map(name -> fleet.node(NodeSelectorResolver.known(name, fleet)));
+            : named.stream().distinct().map(name -> fleet.node(fleet.known(name)));
     return chosen
         .filter(node -> !version.equals(node.version()) || node.upgrade() != null)
         .toList();

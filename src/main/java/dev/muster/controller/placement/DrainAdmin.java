@@ -22,7 +22,6 @@ import dev.muster.model.state.NodeState;
 import dev.muster.model.state.NodeStatesSnapshot;
 import dev.muster.model.view.DrainResult;
 import dev.muster.planner.placement.MovePlan;
-import dev.muster.planner.placement.NodeSelectorResolver;
 import dev.muster.planner.placement.StayReason;
 import dev.muster.store.Store;
 import java.util.Comparator;
@@ -224,6 +223,6 @@ public final class DrainAdmin {
 
   private NodeState known(String name) {
     NodeStatesSnapshot fleet = registry.fleet();
-    return fleet.node(NodeSelectorResolver.known(name, fleet));
+    return fleet.node(fleet.known(name));
   }
 }

@@ -284,8 +284,7 @@ public final class LostOrDrainingNodeLoop implements ControlLoop {
 
   /** A node that has joined, come back or changed its labels may fit other services now. */
   private static List<ModuleId> spreadModules(Tx tx) {
-    return tx.meshes().orgs().stream()
-        .flatMap(org -> tx.modules().installations(org).stream())
+    return tx.modules().installations().stream()
         .map(tx.modules()::outline)
         .filter(state -> InputsUpdater.projected(state).layout() != null)
         .map(ModuleState::id)
@@ -302,8 +301,7 @@ public final class LostOrDrainingNodeLoop implements ControlLoop {
    */
   private static List<ModuleId> everyCandidate(Tx tx, SortedSet<String> nodes) {
     List<ModuleId> modules = new ArrayList<>(modulesOn(tx, nodes));
-    tx.meshes().orgs().stream()
-        .flatMap(org -> tx.modules().installations(org).stream())
+    tx.modules().installations().stream()
         .filter(each -> each.inputs().placement().isAutomatic())
         .forEach(each -> modules.add(each.module()));
     modules.addAll(tx.deployments().busyModules());

@@ -100,7 +100,8 @@ public final class ReplicaStreams {
                           requireNonNull(queries.get(owners.get(host)))))));
       if (query.follow() && node == null && deployment == null) {
         opened.add(
-            new LaterLogs(store, registry, calls).follow(module, services, query, owners.values()));
+            new NewNodeLogFollower(store, registry, calls)
+                .follow(module, services, query, owners.values()));
       }
       return List.copyOf(opened);
     } catch (RuntimeException e) {

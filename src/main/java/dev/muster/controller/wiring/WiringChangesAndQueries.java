@@ -23,7 +23,6 @@ import dev.muster.model.view.WiringChoice;
 import dev.muster.model.view.WiringChoiceRequest;
 import dev.muster.model.view.WiringViews;
 import dev.muster.model.wiring.BindingInputs;
-import dev.muster.planner.placement.NodeSelectorResolver;
 import dev.muster.planner.settings.SettingViews;
 import dev.muster.planner.wiring.WiringExplanations;
 import dev.muster.planner.wiring.binding.PinAndSeatPlanner;
@@ -88,9 +87,7 @@ public final class WiringChangesAndQueries {
   public WiringViews.Explanation explain(ModuleId module, String node, boolean mayReadSettings) {
     return store.read(tx ->
         explanations(tx, module.org(), mayReadSettings)
-            .explain(
-                StoredModuleFinder.load(tx, module).id(),
-                NodeSelectorResolver.known(node, registry.fleet())));
+            .explain(StoredModuleFinder.load(tx, module).id(), registry.fleet().known(node)));
   }
 
   public WiringViews.Graph graph(String org) {

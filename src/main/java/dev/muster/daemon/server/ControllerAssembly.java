@@ -31,10 +31,10 @@ import dev.muster.controller.network.NetworkAdmin;
 import dev.muster.controller.network.NetworkLoop;
 import dev.muster.controller.network.NetworkQueries;
 import dev.muster.controller.nodes.ArtifactServer;
+import dev.muster.controller.nodes.ImagePruneRequests;
 import dev.muster.controller.nodes.NodeCalls;
 import dev.muster.controller.nodes.NodeRegistry;
 import dev.muster.controller.nodes.NodeUpgrades;
-import dev.muster.controller.nodes.NodeUpkeep;
 import dev.muster.controller.nodes.PlanDispatcher;
 import dev.muster.controller.nodes.ReportListener;
 import dev.muster.controller.notify.ChannelAdmin;
@@ -183,7 +183,7 @@ public final class ControllerAssembly {
         new StatsQuery(usage, registry, calls),
         new LastHourQuery(store, usage, calls, clock),
         new CanaryQuery(store, registry),
-        new NodeUpkeep(registry, calls),
+        new ImagePruneRequests(registry, calls),
         new NodeUpgrades(registry, calls),
         new DoctorQuery(store, registry, calls, signal),
         replicaStreams,

@@ -28,7 +28,7 @@ record CopyFiller(
     DataLocator locator,
     Tools tools,
     SpareCopies spares,
-    NodeToNode nodes,
+    NodeToNodeCopier nodes,
     NodeRepositories repositories) {
   void fill(DataJob.Copy copy, Path scratch) throws IOException {
     SpareCopies.Entry entry = spares.find(copy.id()).orElse(null);

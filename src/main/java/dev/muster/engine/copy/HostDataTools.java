@@ -59,7 +59,7 @@ public final class HostDataTools implements DataTools {
   private final Freezer freezer;
   private final SpareCopies spares;
   private final SnapshotMaker snapshots;
-  private final NodeToNode nodes;
+  private final NodeToNodeCopier nodes;
   private final NodeRepositories repositories;
   private final CopyFiller filler;
   private final Map<Path, ReentrantLock> locks = new ConcurrentHashMap<>();
@@ -93,7 +93,7 @@ public final class HostDataTools implements DataTools {
     spares = new SpareCopies(root.resolve("copies"), tools);
     Rsync rsync = new Rsync(tools, scratch);
     snapshots = new SnapshotMaker(locator, tools, rsync, freezer);
-    nodes = new NodeToNode(locator, tools, rsync, streams);
+    nodes = new NodeToNodeCopier(locator, tools, rsync, streams);
     repositories = new NodeRepositories(tools, root.resolve("cache"), streams);
     filler = new CopyFiller(locator, tools, spares, nodes, repositories);
   }

@@ -69,7 +69,7 @@ record RestoredData(
     }
   }
 
-  /** A dump of something else would else pass for a backup of this volume. */
+  /** Fails if the restore command left the volume empty: the dump was then not of this volume. */
   private void requireFilled(String service) throws IOException {
     Path names = scratch.resolve(SnapshotMaker.DUMPS).resolve(service + SnapshotMaker.REPLACES);
     for (String name : Files.exists(names) ? Files.readAllLines(names) : List.<String>of()) {

@@ -45,7 +45,10 @@ record Rsync(Tools tools, Path scratch) {
   /** Files that changed or vanished while they were read. */
   private static final List<Integer> CHANGED_MEANWHILE = List.of(23, 24);
 
-  /** A container could else swap a folder for a link, and have the host's files copied. */
+  /**
+   * Otherwise a container could replace a folder with a symbolic link, and have the host's files
+   * copied.
+   */
   private static final List<String> WITHOUT_FOLLOWING_LINKS =
       List.of(
           "unshare",
@@ -119,7 +122,8 @@ record Rsync(Tools tools, Path scratch) {
       words.add("--checksum");
     }
     if (ProcessUser.isRoot() && Files.exists(to) && !hasHardLinks(to)) {
-      // Only the changed blocks of a large file are written. That would reach its other names too.
+      // Writes only the changed blocks. Not with hard links, where it would change the other names'
+      // content too.
       words.add("--inplace");
     }
 
@@ -135,7 +139,7 @@ record Rsync(Tools tools, Path scratch) {
             to.toString()));
     CompletableFuture<StreamPart> last = new CompletableFuture<>();
     Subprocess.Result result = Subprocess.run(tools.command(words), null, relay(stream, last));
-    // The sender's word counts too: it says whether the data stayed untouched.
+    // The sender's result must be a success too: it fails if the data changed during the copy.
     try {
       StreamParts.result(last.get(), Boolean.class);
     } catch (InterruptedException | ExecutionException e) {

@@ -128,7 +128,7 @@ final class ScratchReplica implements AutoCloseable {
     return ReplicaCommand.of(name, words, plan, instance(), locator);
   }
 
-  /** Lets it write out all that it has. */
+  /** Stops it gracefully, so that it flushes its data. */
   void stop() {
     docker.stop(instance(), plan.shape());
   }

@@ -2,13 +2,15 @@ package dev.muster.engine.host;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.muster.support.Polling;
 import dev.muster.support.ProcessId;
-import dev.muster.support.Sleep;
+import dev.muster.support.SafeFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * A program that outlives the engine, found through the file that holds its pid.
@@ -17,6 +19,22 @@ import java.util.Optional;
  */
 public record PidFile(Path file, String marker) {
   private static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
+
+  /** That of a program which is given the file {@code name + suffix} in this folder. */
+  public static PidFile in(Path folder, String name, String suffix) {
+    return new PidFile(folder.resolve(name + ".pid"), name + suffix);
+  }
+
+  /** Ends the other programs of such a folder, and deletes their files. */
+  public static void killAllBut(Set<String> kept, Path folder, String suffix) throws IOException {
+    for (Path file : SafeFiles.list(folder)) {
+      String name = SafeFiles.name(file).replace(suffix, "");
+      if (file.toString().endsWith(suffix) && !kept.contains(name)) {
+        in(folder, name, suffix).kill();
+        Files.delete(file);
+      }
+    }
+  }
 
   public Optional<ProcessId> process() {
     try {
@@ -33,12 +51,9 @@ public record PidFile(Path file, String marker) {
   public void kill() throws IOException {
     Optional<ProcessId> process = process();
     process.flatMap(ProcessId::handle).ifPresent(ProcessHandle::destroyForcibly);
-    long deadline = System.nanoTime() + STOP_TIMEOUT.toNanos();
-    while (process.filter(ProcessId::isAlive).isPresent()) {
-      if (System.nanoTime() - deadline > 0) {
-        throw new IOException("the process " + process.orElseThrow().pid() + " does not end");
-      }
-      Sleep.pause(Duration.ofMillis(5));
+    if (!Polling.uninterruptibly(
+        STOP_TIMEOUT, () -> process.filter(ProcessId::isAlive).isEmpty())) {
+      throw new IOException("the process " + process.orElseThrow().pid() + " does not end");
     }
     Files.deleteIfExists(file);
   }

@@ -42,12 +42,11 @@ final class ScheduledJob {
 
   private static final int MOST_AT_ONCE = 10;
   private static final int REQUESTS_REMEMBERED = 50;
-  private static final int OUTPUTS_KEPT = 10;
 
   private final EngineDisk disk;
   private final RunActions actions;
   private final List<RunInProgress> runs = new ArrayList<>();
-  private final List<NodeJobReport.Entry> unconfirmed;
+  private final UnconfirmedRuns unconfirmed;
   private final List<String> requests;
   private JobLease lease;
   private @Nullable ServicePlan plan;
@@ -65,7 +64,7 @@ final class ScheduledJob {
     lease = stored.lease();
     plan = stored.plan();
     cursor = stored.cursor();
-    unconfirmed = new ArrayList<>(stored.unconfirmed());
+    unconfirmed = new UnconfirmedRuns(stored.unconfirmed());
     requests = new ArrayList<>(stored.requests());
     stored.runs().forEach(run -> runs.add(new RunInProgress(lease.owner(), run, actions)));
   }
@@ -85,7 +84,10 @@ final class ScheduledJob {
     return lease;
   }
 
-  /** Letting go cannot be taken back, since another node may have the job by now. */
+  /**
+   * Takes a new lease. A release is final within its term, since another node may have the job by
+   * now.
+   */
   void take(JobLease next) throws IOException {
     boolean renewed = !next.term().equals(lease.term());
     if (renewed) {
@@ -101,7 +103,7 @@ final class ScheduledJob {
   }
 
   void confirm(Set<String> receipts, Set<String> missing) {
-    unconfirmed.removeIf(entry -> receipts.contains(entry.receipt()));
+    unconfirmed.confirm(receipts);
     if (check != null) {
       check.answer(receipts, missing);
     }
@@ -112,11 +114,11 @@ final class ScheduledJob {
   }
 
   List<NodeJobReport.Entry> unconfirmed() {
-    return unconfirmed;
+    return unconfirmed.entries();
   }
 
   Optional<NodeJobReport.Released> released() {
-    return lease.releasing() && runs.isEmpty() && unconfirmed.isEmpty() && !unsaved
+    return lease.releasing() && runs.isEmpty() && unconfirmed.entries().isEmpty() && !unsaved
         ? Optional.of(new NodeJobReport.Released(lease.term(), cursor))
         : Optional.empty();
   }
@@ -260,7 +262,8 @@ final class ScheduledJob {
       return ClockReading.NEVER;
     }
     Instant now = view.now().wall();
-    // A service that a move has stopped is to catch up.
+    // A held lease means that a move stopped the service, so its due times are caught up, not
+    // skipped.
     String excuse =
         lease.paused()
             ? "the job is paused"
@@ -315,7 +318,7 @@ final class ScheduledJob {
         : null;
   }
 
-  /** Of several due times only the last can run, so that a gap is followed by no flood. */
+  /** Of several open due times only the last runs, so that an outage causes no burst of runs. */
   private DueCursor decide(
       DueCursor from, List<Instant> open, Instant now, @Nullable String excuse) {
     if (open.isEmpty()) {
@@ -372,28 +375,11 @@ final class ScheduledJob {
     note(lease.term(), JobRun.scheduled(due, lease.node()).ended(outcome, why));
   }
 
-  /** Queues a record for the controller, in place of an earlier one of that run. */
+  /** Queues a record for the controller, unless the run has yet to begin. */
   private void note(String term, JobRun record) {
     unsaved = true;
-    if (record.isOpen() && !record.hasBegun()) {
-      return;
-    }
-    unconfirmed.removeIf(entry -> entry.run().id().equals(record.id()));
-    unconfirmed.add(new NodeJobReport.Entry(lease.owner(), lease.service(), term, record));
-    List<NodeJobReport.Entry> alike =
-        unconfirmed.stream().filter(entry -> entry.run().hasBegun() == record.hasBegun()).toList();
-    if (alike.size() > JobRun.KEPT) {
-      unconfirmed.remove(alike.getFirst());
-    }
-    // The whole journal is written for each run, also while the controller is away for days.
-    if (alike.size() > OUTPUTS_KEPT) {
-      NodeJobReport.Entry old = alike.get(alike.size() - OUTPUTS_KEPT - 1);
-      if (old.run().outcome() == JobRun.Outcome.SUCCEEDED) {
-        unconfirmed.set(
-            unconfirmed.indexOf(old),
-            new NodeJobReport.Entry(
-                old.owner(), old.service(), old.term(), old.run().withOutput(List.of())));
-      }
+    if (!record.isOpen() || record.hasBegun()) {
+      unconfirmed.add(new NodeJobReport.Entry(lease.owner(), lease.service(), term, record));
     }
   }
 
@@ -416,7 +402,7 @@ final class ScheduledJob {
             plan,
             cursor,
             runs.stream().map(RunInProgress::stored).toList(),
-            List.copyOf(unconfirmed),
+            unconfirmed.entries(),
             List.copyOf(requests)));
     unsaved = false;
   }

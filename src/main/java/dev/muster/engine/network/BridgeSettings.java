@@ -6,7 +6,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** Makes a bridge translate what it passes and, for a named network, answer for its services. */
+/**
+ * Turns on netfilter for a bridge and, for a named network, proxy ARP for its services' addresses.
+ */
 record BridgeSettings(NetworkTools tools) {
   private static final Path BRIDGE = Path.of("/proc/sys/net/bridge");
   private static final Path IPV4 = Path.of("/proc/sys/net/ipv4");
@@ -34,7 +36,7 @@ record BridgeSettings(NetworkTools tools) {
     return true;
   }
 
-  /** The delay is set last, and so shows that all has been. */
+  /** {@code proxy_delay} is written last, so 0 there means that every setting is applied. */
   static boolean areApplied(ContainerNetworks.Bridge bridge) {
     try {
       return Files.readAllLines(delayOf(bridge)).equals(List.of("0"));

@@ -1,7 +1,5 @@
 package dev.muster.engine.network;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.muster.engine.host.CommandOutput;
 import dev.muster.engine.host.PidFile;
 import dev.muster.model.Digests;
@@ -14,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * A second table, which drops what the first has not judged. It is owned by an {@code nft} process
@@ -91,18 +90,10 @@ final class GuardTable {
   }
 
   private void endAllBut(String kept) throws IOException {
-    for (String file :
-        requireNonNullElse(
-            folder.toFile().list((_, each) -> each.endsWith(".nft")), new String[0])) {
-      String name = file.substring(0, file.indexOf('.'));
-      if (!name.equals(kept)) {
-        pidOf(name).kill();
-        Files.delete(folder.resolve(file));
-      }
-    }
+    PidFile.killAllBut(Set.of(kept), folder, ".nft");
   }
 
   private PidFile pidOf(String name) {
-    return new PidFile(folder.resolve(name + ".pid"), name + ".nft");
+    return PidFile.in(folder, name, ".nft");
   }
 }

@@ -350,7 +350,9 @@ public final class LinuxNetwork implements NodeNetwork, ModuleNetworks, AutoClos
     served.forEach(each -> each.complete(result));
   }
 
-  private void attempt(@Nullable NetworkPlan current, ContainerNetworks.Source containers, boolean verify) throws IOException {
+  private void attempt(
+      @Nullable NetworkPlan current, ContainerNetworks.Source containers, boolean verify)
+      throws IOException {
     if (current != null && verify) {
       builds.apply(true);
     }

@@ -1,7 +1,5 @@
 package dev.muster.engine.network;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.muster.engine.host.CommandOutput;
 import dev.muster.engine.host.PidFile;
 import dev.muster.model.Bytes;
@@ -19,7 +17,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A dnsmasq for each {@link NameView}. None is ever reloaded: new names get a new one on another
+ * A dnsmasq for each {@link DnsView}. None is ever reloaded: new names get a new one on another
  * port, and the old one ends once the rules lead there, so no query goes unanswered.
  */
 final class NameServers {
@@ -49,7 +47,7 @@ final class NameServers {
   }
 
   /** The port on {@code address} of the view's server, which is started if need be. */
-  int portOf(NameView view, String address) throws IOException {
+  int portOf(DnsView view, String address) throws IOException {
     String text =
         SETTINGS + "listen-address=" + address + "\n" + view.configuration(resolvers.current());
     String name = Digests.ofParts(text).substring(0, 16);
@@ -92,21 +90,13 @@ final class NameServers {
    * rest.
    */
   List<ProcessId> endOthers() throws IOException {
-    for (String file :
-        requireNonNullElse(
-            folder.toFile().list((_, each) -> each.endsWith(".conf")), new String[0])) {
-      String name = file.substring(0, file.indexOf('.'));
-      if (!wanted.contains(name)) {
-        pidOf(name).kill();
-        Files.delete(folder.resolve(file));
-      }
-    }
+    PidFile.killAllBut(wanted, folder, ".conf");
     List<ProcessId> kept = wanted.stream().flatMap(name -> pidOf(name).process().stream()).toList();
     wanted.clear();
     return kept;
   }
 
   private PidFile pidOf(String name) {
-    return new PidFile(folder.resolve(name + ".pid"), name + ".conf");
+    return PidFile.in(folder, name, ".conf");
   }
 }

@@ -32,7 +32,7 @@ final class NetworkApplier {
   private final BridgeSettings bridges;
   private final TunnelRoutes routes;
   private final TrackedConnections connections;
-  private @Nullable Passages passages;
+  private @Nullable AllowRules allowed;
   private int generation;
   private List<ProcessId> daemons = List.of();
   private Set<String> deviceAddresses = Set.of();
@@ -91,7 +91,7 @@ final class NetworkApplier {
       // Read first, so that a change during this round leads to another.
       generation = RulesetGeneration.read();
     }
-    Set<String> own = new HashSet<>(new PassageBuilder(spread, modules).localAddresses());
+    Set<String> own = new HashSet<>(new AllowRuleBuilder(spread, modules).localAddresses());
     own.addAll(
         List.of(plan.addresses().host(), plan.addresses().probe(), plan.addresses().transit()));
     if (whole || !device.exists() || !own.equals(deviceAddresses)) {
@@ -116,7 +116,7 @@ final class NetworkApplier {
 
   void remove() throws IOException {
     configured = null;
-    passages = null;
+    allowed = null;
     device.remove();
     names.endOthers();
     guard.remove();
@@ -127,9 +127,9 @@ final class NetworkApplier {
   private Map<ResourceOwner, String> applyRules(
       SpreadRoutes spread, List<LocalModule> modules, boolean verify) throws IOException {
     NetworkPlan plan = spread.plan();
-    Map<NameView, Integer> ports = new HashMap<>();
-    Passages next =
-        new PassageBuilder(spread, modules)
+    Map<DnsView, Integer> ports = new HashMap<>();
+    AllowRules next =
+        new AllowRuleBuilder(spread, modules)
             .build(
                 addresses,
                 view -> {
@@ -147,8 +147,8 @@ final class NetworkApplier {
             host -> endpoints.of(host).map(InetAddress::getHostAddress).filter(Subnet::isAddress)),
         verify);
     guard.apply(NftRules.guard(device.name(), modules));
-    Passages last = passages;
-    passages = next;
+    AllowRules last = allowed;
+    allowed = next;
     if (last != null) {
       connections.forgetDatagrams(last, next);
       connections.forgetPassedOn(last.forwards(), next.forwards());

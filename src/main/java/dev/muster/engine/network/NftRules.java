@@ -51,14 +51,14 @@ final class NftRules {
       String device,
       NetworkPlan plan,
       List<LocalModule> modules,
-      Passages passages,
+      AllowRules allowed,
       Function<String, Optional<String>> hostPorts) {
     NftRules rules = new NftRules(device, plan, modules);
     rules.verdicts();
     rules.bypassRawTable();
-    rules.admission(passages);
-    rules.translation(passages);
-    rules.enforcement(passages, hostPorts);
+    rules.admission(allowed);
+    rules.translation(allowed);
+    rules.enforcement(allowed, hostPorts);
     return rules.text.toString();
   }
 
@@ -110,7 +110,7 @@ final class NftRules {
         Stream.of("meta mark set meta mark & " + Integer.toUnsignedString(~(PERMITTED | KNOWN))));
   }
 
-  private void admission(Passages passages) {
+  private void admission(AllowRules allowed) {
     String transits =
         set(
             Stream.concat(
@@ -123,7 +123,7 @@ final class NftRules {
             Stream.of(
                 "ip daddr " + plan.addresses().probe() + " ip protocol icmp goto permit",
                 "ip saddr " + transits + " ip daddr " + transits + " ip protocol udp goto permit"),
-            passages.fromTunnel().stream().flatMap(Passage::filter)));
+            allowed.fromTunnel().stream().flatMap(AllowRule::filter)));
     for (int index = 0; index < modules.size(); index++) {
       String sources = set(modules.get(index).sources().stream());
       // A container that has only just started is unknown, so its packets are dropped and sent
@@ -133,7 +133,7 @@ final class NftRules {
           null,
           Stream.of(
                   Stream.of("ip saddr != " + sources + " return"),
-                  passages.fromModules().get(index).stream().flatMap(Passage::filter),
+                  allowed.fromModules().get(index).stream().flatMap(AllowRule::filter),
                   Stream.of(
                       "ip daddr "
                           + plan.range()
@@ -153,23 +153,23 @@ final class NftRules {
                 IS_OURS + " ct direction reply goto permit",
                 IS_OURS + " ct state related goto permit"),
             Stream.of(
-                    passages.forwards().all().stream()
+                    allowed.forwards().all().stream()
                         .map(match -> IS_OURS + " " + match + " goto permit"),
                     bySender("from_"),
-                    forwards(passages).flatMap(Passage::filter))
+                    forwards(allowed).flatMap(AllowRule::filter))
                 .flatMap(lines -> lines)));
   }
 
-  private void translation(Passages passages) {
+  private void translation(AllowRules allowed) {
     add(
         "translate_tunnel",
         null,
-        passages.fromTunnel().stream().flatMap(each -> each.translation("")));
+        allowed.fromTunnel().stream().flatMap(each -> each.translation("")));
     for (int index = 0; index < modules.size(); index++) {
       add(
           "translate_" + index,
           null,
-          passages.fromModules().get(index).stream().flatMap(each -> each.translation("")));
+          allowed.fromModules().get(index).stream().flatMap(each -> each.translation("")));
     }
     add(
         "translate",
@@ -177,14 +177,11 @@ final class NftRules {
         Stream.concat(
             Stream.of("meta mark & " + PERMITTED + " == 0 return"),
             Stream.concat(
-                forwards(passages).flatMap(each -> each.translation("")), bySender("translate_"))));
+                forwards(allowed).flatMap(each -> each.translation("")), bySender("translate_"))));
     add(
         "translate_host",
         "nat hook output priority -101",
-        Stream.of(
-                passages.fromHost(),
-                passages.forwards().passages(),
-                passages.forwards().fromProxy())
+        Stream.of(allowed.fromHost(), allowed.forwards().allowed(), allowed.forwards().fromProxy())
             .flatMap(List::stream)
             .flatMap(each -> each.translation(MAKE_OURS)));
     // Translating a source to itself keeps Docker from masquerading it.
@@ -243,7 +240,7 @@ final class NftRules {
   }
 
   /** Not for another node, which would pass it back, nor for a limited org. */
-  private Stream<Passage> forwards(Passages passages) {
+  private Stream<AllowRule> forwards(AllowRules allowed) {
     String others =
         Stream.concat(
                 Stream.of(device),
@@ -253,11 +250,11 @@ final class NftRules {
                     .map(Nft::quoted))
             .map(name -> "iifname != " + name + " ")
             .collect(Collectors.joining());
-    return passages.forwards().passages().stream()
-        .map(each -> new Passage(others + each.match(), "", each.targets(), 0, false));
+    return allowed.forwards().allowed().stream()
+        .map(each -> new AllowRule(others + each.match(), "", each.targets(), 0, false));
   }
 
-  private void enforcement(Passages passages, Function<String, Optional<String>> hostPorts) {
+  private void enforcement(AllowRules allowed, Function<String, Optional<String>> hostPorts) {
     String clamp = " tcp flags & syn == syn tcp option maxseg size set rt mtu";
     List<String> forward =
         new ArrayList<>(
@@ -296,7 +293,7 @@ final class NftRules {
         "output",
         "filter hook output priority -1",
         Stream.concat(
-            passages.fromHost().stream()
+            allowed.fromHost().stream()
                 .filter(each -> each.targets().isEmpty() && each.starting())
                 .map(each -> each.match() + " drop"),
             Stream.of(

@@ -17,11 +17,11 @@ import java.util.stream.Stream;
  * Keeps a spread service's published ports answering on a node that has no replica for them. A
  * connection goes through the tunnel to the same port of a node that has.
  *
- * @param passages those of the ports that are passed on just now
+ * @param allowed those of the ports that are passed on just now
  * @param all a match for each port that may be
  * @param fromProxy those by which HAProxy passes on what it has accepted already
  */
-record PortForwards(List<Passage> passages, List<String> all, List<Passage> fromProxy) {
+record PortForwards(List<AllowRule> allowed, List<String> all, List<AllowRule> fromProxy) {
   static PortForwards of(SpreadRoutes routes, List<LocalModule> modules) {
     PortForwards forwards =
         new PortForwards(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
@@ -44,14 +44,14 @@ record PortForwards(List<Passage> passages, List<String> all, List<Passage> from
             String match = "meta nfproto ipv4 fib daddr type local " + port;
             forwards.all.add(match);
             forwards.fromProxy.add(
-                new Passage(
+                new AllowRule(
                     "ip daddr " + elsewhere + " " + port,
                     "",
                     hosts(routes, flows, Optional.empty()),
                     0,
                     false));
             if (!targets.isEmpty()) {
-              forwards.passages.add(new Passage(match, "", targets, 0, false));
+              forwards.allowed.add(new AllowRule(match, "", targets, 0, false));
             }
           }
         });
@@ -59,7 +59,7 @@ record PortForwards(List<Passage> passages, List<String> all, List<Passage> from
   }
 
   Set<String> targetsOf(String match) {
-    return passages.stream()
+    return allowed.stream()
         .filter(each -> each.match().equals(match))
         .flatMap(each -> each.targets().stream())
         .collect(Collectors.toSet());

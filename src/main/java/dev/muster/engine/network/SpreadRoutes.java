@@ -55,7 +55,8 @@ record SpreadRoutes(NetworkPlan plan, String node, Set<String> deadPeers) {
         || own.filter(each -> each.starting() || !each.replicas().isEmpty()).isPresent()) {
       return fresh;
     }
-    // With no controller, what is known of the others may be old. They know better themselves.
+    // With no controller, the other nodes' replica counts may be stale, so those nodes are tried
+    // anyway.
     return reached.isEmpty() ? others : reached;
   }
 

@@ -17,7 +17,7 @@ record TrackedConnections(NetworkTools tools) {
   private static final Set<String> OPEN =
       Set.of("SYN_SENT", "SYN_RECV", "ESTABLISHED", "FIN_WAIT", "CLOSE_WAIT");
 
-  /** The second half of a line is the answer's way. */
+  /** The second half of a line is the reply tuple. */
   private static final Pattern ENTRY =
       Pattern.compile(" ([A-Z_2]+) src=\\S+ .*? src=(\\S+) dst=(\\S+) sport=(\\d+) dport=(\\d+)");
 
@@ -30,7 +30,7 @@ record TrackedConnections(NetworkTools tools) {
    */
   Set<String> drain(Set<String> addresses) throws IOException {
     Set<String> busy = new HashSet<>();
-    List<ConnectionEraser.Answer> ended = new ArrayList<>();
+    List<ConntrackDeleter.Answer> ended = new ArrayList<>();
     Matcher entry =
         ENTRY.matcher(tools.run("conntrack", "--dump", "--proto", "tcp", "--mark", OURS));
     while (entry.find()) {
@@ -41,17 +41,17 @@ record TrackedConnections(NetworkTools tools) {
         busy.add(entry.group(2));
       } else {
         ended.add(
-            new ConnectionEraser.Answer(
+            new ConntrackDeleter.Answer(
                 new HostPort(entry.group(2), Integer.parseInt(entry.group(4))),
                 new HostPort(entry.group(3), Integer.parseInt(entry.group(5)))));
       }
     }
-    ConnectionEraser.erase(ended);
+    ConntrackDeleter.erase(ended);
     return busy;
   }
 
   /** A UDP client that keeps its port would stay with a target that has gone. */
-  void forgetDatagrams(Passages before, Passages after) throws IOException {
+  void forgetDatagrams(AllowRules before, AllowRules after) throws IOException {
     Set<List<String>> gone = routesOf(before);
     gone.removeAll(routesOf(after));
     Set<List<String>> pairs =
@@ -94,8 +94,8 @@ record TrackedConnections(NetworkTools tools) {
     }
   }
 
-  private static Set<List<String>> routesOf(Passages passages) {
-    return passages
+  private static Set<List<String>> routesOf(AllowRules allowed) {
+    return allowed
         .all()
         .filter(each -> !each.address().isEmpty())
         .flatMap(each ->

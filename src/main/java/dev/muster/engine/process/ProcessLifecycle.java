@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.muster.engine.process.folders.BundleCache;
 import dev.muster.engine.process.folders.SecretFolders;
 import dev.muster.engine.process.folders.SlotFolders;
-import dev.muster.engine.process.folders.StateFileReader;
 import dev.muster.engine.process.os.PreparedCommand;
 import dev.muster.engine.process.os.ProcessTree;
 import dev.muster.engine.process.os.Signals;
@@ -96,9 +95,7 @@ record ProcessLifecycle(
       bundles.unpack(launch, files);
       ProcessCommandBuilder.Folders folders =
           new ProcessCommandBuilder.Folders(
-              files,
-              secrets.deliver(StateFileReader.name(files), launch.service()),
-              slots.claim(launch));
+              files, secrets.deliver(SafeFiles.name(files), launch.service()), slots.claim(launch));
       PreparedCommand program =
           programs
               .of(launch, folders, ports.borrow(launch.service()))
@@ -111,16 +108,16 @@ record ProcessLifecycle(
 
   /** Kills and removes the one-off copies that an earlier engine left behind. */
   void discardOneOffs() throws IOException {
-    for (Path files : StateFileReader.list(oneOffs)) {
-      if (StateFileReader.name(files).matches("\\d{16,19}")) {
+    for (Path files : SafeFiles.list(oneOffs)) {
+      if (SafeFiles.name(files).matches("\\d{16,19}")) {
         discard(files);
       }
     }
   }
 
   private void discard(Path oneOff) throws IOException {
-    new ProcessTree(Long.parseUnsignedLong(StateFileReader.name(oneOff))).kill();
-    secrets.withdraw(StateFileReader.name(oneOff));
+    new ProcessTree(Long.parseUnsignedLong(SafeFiles.name(oneOff))).kill();
+    secrets.withdraw(SafeFiles.name(oneOff));
     SafeFiles.deleteTree(oneOff);
   }
 

@@ -73,7 +73,7 @@ final class ProcessReplica {
   }
 
   String id() {
-    return StateFileReader.name(folder);
+    return SafeFiles.name(folder);
   }
 
   Path folder() {
@@ -143,8 +143,8 @@ final class ProcessReplica {
   }
 
   private List<Path> runFolders() throws IOException {
-    return StateFileReader.list(folder).stream()
-        .filter(entry -> StateFileReader.name(entry).startsWith(RUN_PREFIX))
+    return SafeFiles.list(folder).stream()
+        .filter(entry -> SafeFiles.name(entry).startsWith(RUN_PREFIX))
         .toList();
   }
 }

@@ -2,7 +2,6 @@ package dev.muster.engine.process;
 
 import dev.muster.engine.process.folders.BundleCache;
 import dev.muster.engine.process.folders.SlotFolders;
-import dev.muster.engine.process.folders.StateFileReader;
 import dev.muster.engine.runtime.ReplicaInstance;
 import dev.muster.engine.runtime.ReplicaStartRequest;
 import dev.muster.model.ProblemException;
@@ -40,9 +39,9 @@ final class ProcessReplicaStore {
 
   /** One damaged folder does not hide the others. It is left alone, and its name stays taken. */
   void load() throws IOException {
-    for (Path folder : StateFileReader.list(root)) {
+    for (Path folder : SafeFiles.list(root)) {
       try {
-        if (StateFileReader.name(folder).startsWith(UNFINISHED)) {
+        if (SafeFiles.name(folder).startsWith(UNFINISHED)) {
           SafeFiles.deleteTree(folder);
         } else {
           ProcessReplica replica = ProcessReplica.open(folder);

@@ -2,8 +2,8 @@ package dev.muster.engine.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.muster.engine.process.folders.StateFileReader;
 import dev.muster.model.report.LogLine;
+import dev.muster.support.SafeFiles;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
@@ -37,7 +37,7 @@ final class RotatedLogReader implements Closeable {
 
   RotatedLogReader(Path log, boolean stderr) {
     this.current = log;
-    this.rotated = log.resolveSibling(StateFileReader.name(log) + ".1");
+    this.rotated = log.resolveSibling(SafeFiles.name(log) + ".1");
     this.stderr = stderr;
   }
 

@@ -51,9 +51,9 @@ final class ServiceHistory {
 
   private final String service;
   private final RecentRequests baseline = new RecentRequests();
-  private final Handover handover = new Handover();
+  private final RetryBurstAllowance allowance = new RetryBurstAllowance();
   private final Deque<Sample> samples = new ArrayDeque<>();
-  private final Map<String, BrokenPages> broken = new HashMap<>();
+  private final Map<String, FailingUrls> broken = new HashMap<>();
   private final SortedMap<String, RequestCounts> totals = new TreeMap<>();
   private final SortedSet<Long> brokenBefore = new TreeSet<>();
 
@@ -104,11 +104,11 @@ final class ServiceHistory {
   /** {@code first} readings cover an unknown time, so they count only towards a baseline. */
   void add(Map<String, Reading> byRevision, boolean first, long now) {
     byRevision.forEach((its, reading) -> {
-      broken.computeIfAbsent(its, _ -> new BrokenPages()).update(reading.pages());
+      broken.computeIfAbsent(its, _ -> new FailingUrls()).update(reading.pages());
       totals.merge(its, reading.counts(), RequestCounts::plus);
       (its.equals(revision) ? sinceRelease : baseline).add(now, reading.counts());
       if (!its.equals(revision)) {
-        handover.expect(reading.draining(), now);
+        allowance.expect(reading.draining(), now);
       }
     });
     Set<Long> excused = failedBefore();
@@ -128,7 +128,7 @@ final class ServiceHistory {
           gained.plus(
               each.getKey().equals(revision)
                   ? new TrafficWindow(
-                      counts.withoutErrors(handover.excuse(reading.unanswered(), now)),
+                      counts.withoutErrors(allowance.excuse(reading.unanswered(), now)),
                       RequestCounts.NONE)
                   : new TrafficWindow(RequestCounts.NONE, reading.counts()));
     }
@@ -182,13 +182,13 @@ final class ServiceHistory {
     Set<String> known = new HashSet<>(serving);
     known.add(revision);
     broken.keySet().retainAll(known);
-    // What a rollback takes back is no measure for the next release.
+    // The requests of a release that was rolled back stay out of the next release's baseline.
     if (deployment != 0) {
       baseline.takeOver(sinceRelease);
       brokenBefore.clear();
       brokenBefore.addAll(
           next.equals(revision) && serving.stream().allMatch(next::equals)
-              ? broken.getOrDefault(next, new BrokenPages()).all()
+              ? broken.getOrDefault(next, new FailingUrls()).all()
               : Set.of());
     } else {
       known.add(next);

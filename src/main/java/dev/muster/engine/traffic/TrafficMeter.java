@@ -43,10 +43,12 @@ public final class TrafficMeter {
   private static final long WATCHING_MILLIS = 1_000;
   private static final long RESTING_MILLIS = 10_000;
 
-  /** A probation, and the waves before it. A longer one is judged more slowly. */
+  /**
+   * How long counters are read often after a release: enough for its waves and a usual probation.
+   */
   private static final long WATCHED_MILLIS = 15 * 60_000;
 
-  /** A controller keeps the reports in memory only. */
+  /** Reports are repeated, because a controller loses them when it restarts. */
   private static final long REPEAT_MILLIS = 30_000;
 
   /** What a meter needs of its engine. */
@@ -109,7 +111,7 @@ public final class TrafficMeter {
         services.values().stream().anyMatch(ServiceHistory::isComparing)
             ? COMPARING_MILLIS
             : now < watchedUntil ? WATCHING_MILLIS : RESTING_MILLIS;
-    // On a common beat, all of a node's readings share their passes.
+    // Readings are aligned to the interval, so that one pass starts all of a node's.
     long due = (Math.floorDiv(readAt, every) + 1) * every;
     if (readAt != Long.MIN_VALUE && now < due) {
       return due;

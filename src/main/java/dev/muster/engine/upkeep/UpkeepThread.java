@@ -66,7 +66,7 @@ public final class UpkeepThread implements DiskUpkeep, AutoCloseable {
         .filter(not(passed::contains))
         .forEach(passed::add);
     assignments = now;
-    // While an order is under way, Docker has better things to do.
+    // Pruning waits until every order has passed, so that it does not slow a deployment.
     if (!now.containsValue(false)) {
       changed.release();
     }

@@ -49,7 +49,7 @@ public final class InputsDiff {
   private final List<Difference> found = new ArrayList<>();
 
   /** A service as one side has it. */
-  private record Service(ServiceSpec spec, DeploymentInputs inputs, ShownWords words) {
+  private record Service(ServiceSpec spec, DeploymentInputs inputs, CommandRedactor words) {
     String image() {
       ImageSource source = spec.image();
       return source == null
@@ -166,8 +166,8 @@ public final class InputsDiff {
       String node = common.orElse(inputs.placement().firstNode());
       VariableScope scope = context.renderer().scope(inputs, node);
       CapturedModuleSource template = context.template(inputs);
-      ShownWords words =
-          new ShownWords(
+      CommandRedactor words =
+          new CommandRedactor(
               Stream.of(
                       template.variables().values().stream(),
                       scope.chosen().values().stream(),

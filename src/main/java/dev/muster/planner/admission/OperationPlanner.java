@@ -23,17 +23,14 @@ import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.RequestedChange;
 import dev.muster.model.view.ModuleOperation;
-import dev.muster.planner.placement.NodeSelectorResolver;
 import dev.muster.planner.placement.SpreadMovePlanner;
 import dev.muster.planner.settings.SettingOperationPlanner;
 import dev.muster.planner.wiring.grants.GrantRotation;
 import dev.muster.planner.workload.AssignmentReportLookup;
 import dev.muster.planner.workload.InputsUpdater;
 import dev.muster.planner.workload.ModulePlanningContext;
-import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -120,7 +117,7 @@ public final class OperationPlanner {
   }
 
   private String known(String node) {
-    return NodeSelectorResolver.known(node, context.fleet());
+    return context.fleet().known(node);
   }
 
   private String wholeOn(String node) {
@@ -185,17 +182,13 @@ public final class OperationPlanner {
             && TemplateRenderer.render(template, new TreeMap<>())
                 .inactive()
                 .containsAll(start.services());
-    SortedSet<String> all = inactive ? new TreeSet<>(start.services()) : services(start.services());
+    SortedSet<String> named =
+        inactive ? new TreeSet<>(start.services()) : services(start.services());
     ModuleSpec spec =
         inactive
-            ? TemplateRenderer.render(template.including(all.first()), new TreeMap<>()).spec()
+            ? TemplateRenderer.render(template.including(named.first()), new TreeMap<>()).spec()
             : context.renderer().spec(inputs);
-    Deque<String> open = new ArrayDeque<>(all);
-    while (!open.isEmpty()) {
-      requireNonNull(spec.services().get(open.pop())).dependsOn().keySet().stream()
-          .filter(other -> spec.services().containsKey(other) && all.add(other))
-          .forEach(open::push);
-    }
+    SortedSet<String> all = spec.withDependencies(named);
     if (start.dependenciesOnly()) {
       all.removeIf(
           service -> start.services().contains(service) || !inputs.controls().isStopped(service));

@@ -35,7 +35,7 @@ import dev.muster.model.view.UpRequest;
 import dev.muster.model.wiring.ResolvedWiring;
 import dev.muster.planner.placement.NodeChooser;
 import dev.muster.planner.placement.NodeSelectorResolver;
-import dev.muster.planner.placement.SpreadChooser;
+import dev.muster.planner.placement.SpreadUpPlacer;
 import dev.muster.planner.secrets.RequiredSecrets;
 import dev.muster.planner.settings.SettingOperationPlanner;
 import dev.muster.planner.wiring.links.BindingLinkBuilder;
@@ -171,7 +171,7 @@ public final class UpPlanner {
     if (request.storeOnly() && (inputs.layout() == null || inputs.placement().isNowhere())) {
       return inputs;
     }
-    SpreadChooser spread = new SpreadChooser(state, context, request, occupancy);
+    SpreadUpPlacer spread = new SpreadUpPlacer(state, context, request, occupancy);
     if (spread.applies(inputs)) {
       return inputs.placedAs(spread.place(scaled(inputs)));
     }

@@ -291,8 +291,8 @@ public record TransferPlanner(
     parts.stream()
         .flatMap(part -> part.nodes().stream())
         .forEach(node -> ModuleData.requireAble(context.fleet().node(node)));
-    // Jobs such as a migration run again on the older data, and what depends on it forgets what it
-    // had read.
+    // Restarts every service with dependencies: migrations run again on the older data, and apps
+    // drop their caches.
     SortedMap<String, Integer> restarts = new TreeMap<>(placed.controls().restarts());
     context.renderer().spec(placed).services().values().stream()
         .filter(service -> !service.dependsOn().isEmpty())

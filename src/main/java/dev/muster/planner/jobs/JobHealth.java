@@ -187,7 +187,10 @@ public final class JobHealth {
         now);
   }
 
-  /** It is late once the due time after that has come too, but within set bounds. */
+  /**
+   * A run is late one interval of the schedule after its due time, clamped to the least and most
+   * grace.
+   */
   private static Job expecting(Job job, Instant since) {
     List<Instant> next = job.schedule().dueTimes().next(since, 2);
     long grace =

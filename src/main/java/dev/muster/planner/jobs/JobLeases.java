@@ -130,7 +130,7 @@ public record JobLeases(
     return sites.stream().filter(site -> site.node().equals(node)).findFirst().orElse(null);
   }
 
-  /** It keeps the job until the last moment, when the deployment waits only for that. */
+  /** A node that is losing the job releases it only once the deployment waits for that. */
   private boolean isAskedToLeave(JobSite site) {
     return !isWanted(site)
         && state.active().stream()

@@ -37,7 +37,10 @@ public final class AddressPool {
   private final Subnet range;
   private final String salt;
 
-  /** The first sixteenth of the range is for single addresses, which would scatter the subnets. */
+  /**
+   * Single addresses come from the first sixteenth of the range, so that they do not fragment the
+   * space for subnets.
+   */
   private final long singles;
 
   private final NavigableMap<Long, Subnet> taken = new TreeMap<>();

@@ -38,7 +38,7 @@ public record NodeChooser(
     NodeRanker filter = new NodeRanker(context, inputs, any.among(), occupancy);
     any.among().stream()
         .filter(each -> request.any() != null && !each.contains("="))
-        .forEach(name -> NodeSelectorResolver.known(name, filter.allowed()));
+        .forEach(filter.allowed()::known);
     UnfitNodeSummary unfitNodes = filter.newUnfitNodes();
     List<String> ranked = new ArrayList<>(filter.ranked());
     ranked.removeAll(any.named());

@@ -6,8 +6,6 @@ import static dev.muster.model.ProblemCode.NO_SUCH_NODE;
 import static dev.muster.model.ProblemCode.PLACEMENT_NEEDED;
 
 import dev.muster.model.Problem;
-import dev.muster.model.ProblemException;
-import dev.muster.model.Suggestions;
 import dev.muster.model.Words;
 import dev.muster.model.access.Org;
 import dev.muster.model.result.DryRunAndOverrides;
@@ -43,7 +41,7 @@ public final class NodeSelectorResolver {
     List<String> selectors = on.stream().filter(each -> each.contains("=")).toList();
     on.stream()
         .filter(each -> !each.contains("="))
-        .forEach(name -> nodes.add(known(name, whole.nodes().containsKey(name) ? whole : fleet)));
+        .forEach(name -> nodes.add((whole.nodes().containsKey(name) ? whole : fleet).known(name)));
     if (!selectors.isEmpty()) {
       List<String> matching =
           fleet.nodes().values().stream()
@@ -58,13 +56,6 @@ public final class NodeSelectorResolver {
       nodes.addAll(matching);
     }
     return nodes;
-  }
-
-  public static String known(String node, NodeStatesSnapshot fleet) {
-    if (!fleet.nodes().containsKey(node)) {
-      throw ProblemException.of(Suggestions.unknown(NO_SUCH_NODE, node, fleet.nodes().keySet()));
-    }
-    return node;
   }
 
   private static SortedSet<String> unchanged(

@@ -82,7 +82,7 @@ public final class SpreadScheduler {
   private final ModuleSpec spec;
   private final Layout last;
   private final SpreadNodeFilter filter;
-  private final SpreadAnchors anchors;
+  private final RequiredNodeFinder anchors;
   private final List<String> ranked;
 
   /** By node, the replicas that it has of the groups that are yet to be placed. */
@@ -108,7 +108,7 @@ public final class SpreadScheduler {
     spec = context.renderer().spec(inputs);
     last = requireNonNull(inputs.layout());
     filter = new SpreadNodeFilter(context, inputs, occupancy, inputs.placement().nodes());
-    anchors = new SpreadAnchors(state, context, inputs, filter, request);
+    anchors = new RequiredNodeFinder(state, context, inputs, filter, request);
     ranked = filter.nodes().ranked();
   }
 
@@ -150,7 +150,7 @@ public final class SpreadScheduler {
       last.of(service.name()).forEach((node, count) -> unplaced.merge(node, count, Integer::sum));
       last.answeringFor(service.name()).forEach(node -> filter.claim(service, node));
     }
-    Map<ServiceGroup, SpreadAnchors.Found> groups = new LinkedHashMap<>();
+    Map<ServiceGroup, RequiredNodeFinder.Found> groups = new LinkedHashMap<>();
     ServiceGroup.of(spec).forEach(group -> groups.put(group, anchors.of(group, before(group))));
     // Those with the least choice go first. Each keeps what it has before any takes more.
     Map<ServiceGroup, GroupPlacer> placers = new LinkedHashMap<>();
@@ -168,7 +168,7 @@ public final class SpreadScheduler {
     return new Result(inputs.spreadAs(next), List.copyOf(shortages), List.copyOf(stays));
   }
 
-  private GroupPlacer keep(ServiceGroup group, SpreadAnchors.Found found) {
+  private GroupPlacer keep(ServiceGroup group, RequiredNodeFinder.Found found) {
     SortedMap<String, Integer> before = before(group);
     GroupPlacer placer =
         new GroupPlacer(
@@ -302,7 +302,10 @@ public final class SpreadScheduler {
   }
 
   private Optional<UnfitReason> closed(
-      String node, boolean lost, SortedMap<String, Integer> before, SpreadAnchors.Found found) {
+      String node,
+      boolean lost,
+      SortedMap<String, Integer> before,
+      RequiredNodeFinder.Found found) {
     if (lost) {
       return Optional.of(UnfitReason.of("lacks its data"));
     }

@@ -62,7 +62,7 @@ public record TransferPlacer(
     List<TransferPart> moving =
         parts.stream().filter(part -> !part.to().equals(part.from())).toList();
     for (TransferPart part : moving) {
-      NodeSelectorResolver.known(part.to(), ranker(inputs).allowed());
+      ranker(inputs).allowed().known(part.to());
       unfitness(part.services(), part.to())
           .ifPresent(why -> {
             throw refusal(

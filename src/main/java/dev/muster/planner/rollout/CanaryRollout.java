@@ -13,9 +13,7 @@ import dev.muster.model.state.Assignment;
 import dev.muster.model.state.CanaryProgress;
 import dev.muster.model.state.Deployment;
 import dev.muster.model.state.RequestedChange;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -151,12 +149,6 @@ record CanaryRollout(MutableRolloutState rollout, Deployment deployment, CanaryP
     spec.services().values().stream()
         .filter(each -> !before.services().containsKey(each.name()) && each.schedule() == null)
         .forEach(each -> needed.add(each.name()));
-    Deque<String> open = new ArrayDeque<>(needed);
-    while (!open.isEmpty()) {
-      requireNonNull(spec.services().get(open.pop())).dependsOn().keySet().stream()
-          .filter(other -> spec.services().containsKey(other) && needed.add(other))
-          .forEach(open::push);
-    }
-    return needed;
+    return spec.withDependencies(needed);
   }
 }

@@ -32,6 +32,11 @@ import java.util.stream.Stream;
 final class FailureRecovery {
   private FailureRecovery() {}
 
+  static void halt(MutableRolloutState rollout, Deployment deployment, List<Problem> failures) {
+    halt(
+        rollout, deployment.withProblems(rollout.located(deployment.started().inputs(), failures)));
+  }
+
   static void halt(MutableRolloutState rollout, Deployment deployment) {
     SortedMap<String, AssignmentDesiredState> holds = new TreeMap<>();
     for (String node : deployment.started().touched()) {
@@ -141,14 +146,7 @@ final class FailureRecovery {
                     : NameSetMath.minus(
                         fallback.placement().nodes(),
                         rollout.state().running().stream().map(Assignment::node).toList()));
-    SortedMap<String, AssignmentDesiredState> back = new TreeMap<>();
-    for (String node : attempt.touched()) {
-      back.put(
-          node,
-          fallback.placement().includes(node)
-              ? rollout.run(fallback, node)
-              : new AssignmentDesiredState.Remove(false));
-    }
+    SortedMap<String, AssignmentDesiredState> back = rollout.goals(fallback, attempt.touched());
     Optional<String> obstacle =
         OrgRestrictions.breaches(rollout.context, fallback).stream()
             .findFirst()

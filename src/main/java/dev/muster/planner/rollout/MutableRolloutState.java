@@ -27,6 +27,7 @@ import dev.muster.planner.workload.ModuleHoldRules;
 import dev.muster.planner.workload.ModulePlanningContext;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -142,6 +143,20 @@ final class MutableRolloutState {
   AssignmentDesiredState run(DeploymentInputs inputs, String node) {
     return new AssignmentDesiredState.Run(
         context.renderer().workload(inputs, node).services(), false);
+  }
+
+  /** The goals that bring these nodes to these inputs, which may leave some of them out. */
+  SortedMap<String, AssignmentDesiredState> goals(
+      DeploymentInputs inputs, Collection<String> nodes) {
+    SortedMap<String, AssignmentDesiredState> goals = new TreeMap<>();
+    for (String node : nodes) {
+      goals.put(
+          node,
+          inputs.placement().includes(node)
+              ? run(inputs, node)
+              : new AssignmentDesiredState.Remove(false));
+    }
+    return goals;
   }
 
   List<Problem> located(DeploymentInputs inputs, List<Problem> problems) {

@@ -21,8 +21,8 @@ import dev.muster.model.state.Installation;
 import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.NodeStatesSnapshot;
 import dev.muster.model.state.Probation;
-import dev.muster.planner.traffic.OutsideTrouble;
-import dev.muster.planner.traffic.OutsideTrouble.Seen;
+import dev.muster.planner.traffic.ExternalFailures;
+import dev.muster.planner.traffic.ExternalFailures.Seen;
 import dev.muster.planner.workload.ModulePlanningContext;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -101,14 +101,14 @@ public record ProbationTracker(
                 passed.number(),
                 Duration.ZERO,
                 state.installation().deployments(),
-                restarts(OutsideTrouble.replicas(state.installation(), context.fleet()))))
+                restarts(ExternalFailures.replicas(state.installation(), context.fleet()))))
         : Optional.empty();
   }
 
   /** With {@code busy}, another deployment is under way, whose own gate judges the replicas. */
   public ProbationTracker next(
       Installation installation, boolean busy, NodeStatesSnapshot fleet, long now) {
-    List<Seen> seen = OutsideTrouble.replicas(installation, fleet);
+    List<Seen> seen = ExternalFailures.replicas(installation, fleet);
     Probation later =
         probation.after(
             Duration.ofMillis(
@@ -126,8 +126,8 @@ public record ProbationTracker(
                 && later.countedAt() == installation.deployments()
                 && isRestartedWithoutCrash(latest));
     long excused =
-        interrupted || OutsideTrouble.affects(installation, fleet)
-            ? now + OutsideTrouble.RECOVERY_MILLIS
+        interrupted || ExternalFailures.affects(installation, fleet)
+            ? now + ExternalFailures.RECOVERY_MILLIS
             : excusedUntil;
     if (busy || now < excused || later.countedAt() != installation.deployments()) {
       SortedMap<String, Integer> baseline = new TreeMap<>(later.restarts());
@@ -165,7 +165,7 @@ public record ProbationTracker(
     boolean due =
         (installation.inputs().wired().all().findAny().isEmpty()
                 && installation.inputs().layout() == null)
-            || now - since >= OutsideTrouble.LAG_MILLIS;
+            || now - since >= ExternalFailures.LAG_MILLIS;
     return new ProbationTracker(
         later,
         now,

@@ -120,9 +120,7 @@ public final class Rollout {
   public static ModuleStateTransition fail(
       ModuleState state, List<Problem> failures, ModulePlanningContext context, Instant now) {
     MutableRolloutState rollout = new MutableRolloutState(state, context, now);
-    Deployment active = state.active().orElseThrow();
-    FailureRecovery.halt(
-        rollout, active.withProblems(rollout.located(active.started().inputs(), failures)));
+    FailureRecovery.halt(rollout, state.active().orElseThrow(), failures);
     return run(rollout);
   }
 

@@ -7,7 +7,6 @@ import dev.muster.model.ModuleId;
 import dev.muster.model.Problem;
 import dev.muster.model.data.DataItem;
 import dev.muster.model.data.TransferPart;
-import dev.muster.model.plan.AssignmentDesiredState;
 import dev.muster.model.plan.Order;
 import dev.muster.model.plan.PortFrontingRules;
 import dev.muster.model.plan.ServicePlan;
@@ -24,7 +23,6 @@ import dev.muster.model.state.TransferProgress;
 import dev.muster.planner.workload.AssignmentReportLookup;
 import java.util.Collections;
 import java.util.List;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -129,15 +127,7 @@ record TransferRecovery(
             .started()
             .touching(
                 transfer.nodes().stream().filter(rollout.fleet.nodes()::containsKey).toList());
-    SortedMap<String, AssignmentDesiredState> back = new TreeMap<>();
-    for (String node : attempt.touched()) {
-      back.put(
-          node,
-          origin.placement().includes(node)
-              ? rollout.run(origin, node)
-              : new AssignmentDesiredState.Remove(false));
-    }
-    rollout.issue(back);
+    rollout.issue(rollout.goals(origin, attempt.touched()));
     rollout.move(
         deployment.withAttempt(
             attempt.withInputs(origin).withFallback(origin).withTransfer(null).undone()),

@@ -196,9 +196,7 @@ final class WaveRolloutPlanner {
 
   private boolean hasFailed() {
     if (!failures.isEmpty()) {
-      FailureRecovery.halt(
-          rollout,
-          deployment.withProblems(rollout.located(deployment.started().inputs(), failures)));
+      FailureRecovery.halt(rollout, deployment, failures);
     }
     return !failures.isEmpty();
   }
@@ -247,7 +245,10 @@ final class WaveRolloutPlanner {
     }
   }
 
-  /** A transfer is not deferred before its new copy has passed: a later change could lead back. */
+  /**
+   * A transfer is not deferred until its new copy has passed, since a later change could return to
+   * the old data.
+   */
   private boolean awaitsNewCopy() {
     return !absences.isEmpty()
         && deployment.started().phase() == DeploymentProgressState.Phase.SENDING
@@ -295,10 +296,7 @@ final class WaveRolloutPlanner {
     ConsumerValuesAppliedCheck delivery =
         ConsumerValuesAppliedCheck.of(rollout.context, rollout.state(), deployment.started());
     if (!delivery.failures().isEmpty()) {
-      FailureRecovery.halt(
-          rollout,
-          deployment.withProblems(
-              rollout.located(deployment.started().inputs(), delivery.failures())));
+      FailureRecovery.halt(rollout, deployment, delivery.failures());
       return false;
     }
     if (!delivery.waits().isEmpty()) {

@@ -64,11 +64,11 @@ public record TrafficTracker(
   public TrafficTracker next(Situation situation, long now) {
     Installation installation = situation.installation();
     long troubled =
-        situation.disturbed() || OutsideTrouble.affects(installation, situation.fleet())
+        situation.disturbed() || ExternalFailures.affects(installation, situation.fleet())
             ? now
             : troubledAt;
     SortedMap<String, Long> unwell = new TreeMap<>(unwellAt);
-    for (OutsideTrouble.Seen seen : OutsideTrouble.replicas(installation, situation.fleet())) {
+    for (ExternalFailures.Seen seen : ExternalFailures.replicas(installation, situation.fleet())) {
       Health health = seen.replica().health();
       unwell.merge(
           seen.replica().service(),
@@ -77,12 +77,12 @@ public record TrafficTracker(
     }
     long lag =
         unwell.size() > 1 || installation.inputs().wired().all().findAny().isPresent()
-            ? OutsideTrouble.LAG_MILLIS
+            ? ExternalFailures.LAG_MILLIS
             : situation.onProbation() ? PROBATION_LAG_MILLIS : 0;
-    long calm = now - troubled - OutsideTrouble.RECOVERY_MILLIS;
+    long calm = now - troubled - ExternalFailures.RECOVERY_MILLIS;
     SortedMap<String, Long> suspects = new TreeMap<>();
     List<Problem> found = new ArrayList<>();
-    FleetTraffic.byService(situation.reports(), deployment, now)
+    ServiceRequestTotals.byService(situation.reports(), deployment, now)
         .forEach((service, traffic) -> {
           ErrorRule rule = traffic.rule();
           Optional<TrafficWindow> evidence = rule.evidenceSideBySide(traffic.sideBySide(calm));
@@ -104,7 +104,8 @@ public record TrafficTracker(
    */
   public CanaryProgress advance(
       CanaryProgress canary, List<ReceivedTraffic> reports, Duration elapsed, long now) {
-    SortedMap<String, FleetTraffic> traffic = FleetTraffic.byService(reports, deployment, now);
+    SortedMap<String, ServiceRequestTotals> traffic =
+        ServiceRequestTotals.byService(reports, deployment, now);
     SortedMap<String, CanaryProgress.Step> steps = new TreeMap<>(canary.steps());
     steps.replaceAll((service, step) -> {
       if (step.outcome() == CanaryProgress.Outcome.PASSED || troubledAt == now) {
@@ -113,7 +114,7 @@ public record TrafficTracker(
       if (step.served().plus(elapsed).compareTo(step.policy().each()) < 0) {
         return step.withServed(step.served().plus(elapsed));
       }
-      FleetTraffic counted = traffic.get(service);
+      ServiceRequestTotals counted = traffic.get(service);
       return counted != null
               && !suspectSince.containsKey(service)
               && counted.rule().isGood(counted.step(step.percent()))
@@ -126,7 +127,7 @@ public record TrafficTracker(
 
   /** For how long no other service of the module can have caused its errors. */
   private long calmOf(
-      String service, FleetTraffic traffic, SortedMap<String, Long> unwell, long now) {
+      String service, ServiceRequestTotals traffic, SortedMap<String, Long> unwell, long now) {
     long others =
         unwell.entrySet().stream()
             .filter(each -> !each.getKey().equals(service))
@@ -134,7 +135,7 @@ public record TrafficTracker(
             .max()
             .orElse(now - LONG_AGO_MILLIS);
     if (traffic.has(ServiceTraffic.Change.REVISED)) {
-      return now - others - OutsideTrouble.RECOVERY_MILLIS;
+      return now - others - ExternalFailures.RECOVERY_MILLIS;
     }
     return traffic.has(ServiceTraffic.Change.UNCHANGED)
         ? now - Math.max(others, since) - UNCHANGED_RECOVERY_MILLIS

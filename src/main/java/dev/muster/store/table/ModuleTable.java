@@ -17,6 +17,11 @@ public record ModuleTable(Sql sql, NodePlanTable assignments, DeploymentTable de
         Installation.class, "SELECT sealed FROM modules WHERE org = ? ORDER BY module", org);
   }
 
+  /** Those of every org. */
+  public List<Installation> installations() {
+    return sql.unsealed(Installation.class, "SELECT sealed FROM modules ORDER BY org, module");
+  }
+
   public Optional<Installation> installation(ModuleId module) {
     return sql.firstUnsealed(
         Installation.class, "SELECT sealed FROM modules" + Sql.OF_MODULE, module);

@@ -1,7 +1,7 @@
 // Draining a node, and ending that. They have the form of the changes in changes.js.
 import { get } from "../core/api.js";
 import { h } from "../core/html.js";
-import { departures } from "../ui/departures.js";
+import { drainPlan } from "../ui/drain-plan.js";
 
 const nodePath = (node, rest) => `/v1/nodes/${encodeURIComponent(node)}${rest}`;
 
@@ -19,7 +19,7 @@ export const drain = (node) => ({
   read: (result, dryRun) =>
     result.outcome === "failed" ? { ...result, outcome: dryRun ? "planned" : "accepted" } : result,
   plan: (result) =>
-    result.modules.length > 0 ? departures(result) : h("p.card.nothing", "No module is on it."),
+    result.modules.length > 0 ? drainPlan(result) : h("p.card.nothing", "No module is on it."),
   progress: () => get(drainPath(node)),
 });
 

@@ -5,7 +5,7 @@ import { h } from "../core/html.js";
 import { nodeHref } from "../core/links.js";
 import { changeButton } from "../change/buttons.js";
 import * as changes from "../change/node-changes.js";
-import { departures } from "../ui/departures.js";
+import { drainPlan } from "../ui/drain-plan.js";
 import { icon } from "../ui/icons.js";
 import { section } from "../ui/parts.js";
 import { polled } from "../ui/polled.js";
@@ -59,6 +59,6 @@ function progress(drain) {
   const [tone, shape, text] = STAGES[outcome === "done" && modules.length > 0 ? "partly" : outcome];
   return [
     h(`p.banner.${tone}`, { role: "status" }, icon(shape), h("span", `${node} ${text}`)),
-    departures(drain),
+    drainPlan(drain),
   ];
 }

@@ -59,7 +59,10 @@ class KeyTableTest {
   /** Keys with the same verdicts share a row. Those that containers honour come first. */
   private static String table() {
     Map<String, List<String>> keys = new LinkedHashMap<>();
-    KeyTable.rules().stream()
+    KeyTable.all().stream()
+        .filter(row -> KeyTable.ruledKeys().contains(row.key()))
+        .toList()
+        .stream()
         .sorted(
             Comparator.comparing((Row row) -> row.docker().effect())
                 .thenComparing(row -> row.process().effect()))

@@ -151,7 +151,7 @@ class LifecycleIT {
         problemOf(() ->
             bench.up(
                 "services: {web: {IDLE, post_start: [{command: [sh, -c, 'echo no; exit 4']}]}}"));
-    assertThat(problem.message()).contains("post_start", "exited with 4");
+    assertThat(problem.message()).contains("post_start", "exited with code 4");
     assertThat(problem.logs()).containsExactly("no");
     assertThat(bench.instance("web").running()).isFalse();
   }

@@ -46,9 +46,9 @@ class TrackedConnectionsIT {
       end(open, replicas);
       leadTo(NEW);
       try (Socket again = call(40_003)) {
-        ConnectionEraser.erase(
+        ConntrackDeleter.erase(
             List.of(
-                new ConnectionEraser.Answer(
+                new ConntrackDeleter.Answer(
                     new HostPort(OLD, PORT), new HostPort("127.0.0.1", again.getLocalPort()))));
 
         assertThat(connections.drain(Set.of(OLD))).isEmpty();

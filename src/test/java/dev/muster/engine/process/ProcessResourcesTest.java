@@ -2,7 +2,6 @@ package dev.muster.engine.process;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.muster.engine.process.folders.StateFileReader;
 import dev.muster.engine.runtime.ReplicaInstance;
 import dev.muster.engine.runtime.ResourceUsage;
 import dev.muster.model.ModuleId;
@@ -11,6 +10,7 @@ import dev.muster.model.Problem;
 import dev.muster.model.ResourceOwner;
 import dev.muster.model.report.DoctorFinding;
 import dev.muster.model.spec.Port;
+import dev.muster.support.SafeFiles;
 import dev.muster.testbed.TestPorts;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -83,11 +83,11 @@ class ProcessResourcesTest extends ProcessTestBase {
 
     node.runtime().tidy(OWNER, List.of(service.launch().service()));
     Path cache = node.root.resolve("st ate/bundles");
-    assertThat(StateFileReader.list(StateFileReader.list(cache).getLast()))
-        .map(StateFileReader::name)
+    assertThat(SafeFiles.list(SafeFiles.list(cache).getLast()))
+        .map(SafeFiles::name)
         .containsExactly(service.files);
     node.runtime().tidy(OWNER, List.of());
-    assertThat(StateFileReader.list(cache)).containsExactly(cache.resolve(".mirrors"));
+    assertThat(SafeFiles.list(cache)).containsExactly(cache.resolve(".mirrors"));
     assertThat(cache.resolve(".mirrors")).isEmptyDirectory();
   }
 

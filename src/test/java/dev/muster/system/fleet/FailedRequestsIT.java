@@ -96,7 +96,8 @@ class FailedRequestsIT {
       shop.up("1", canary).expect(0);
       try (Load east = shop.load(Fleet.EAST);
           Load west = shop.load(Fleet.WEST)) {
-        assertThat(shop.up("bad", canary).expect(1).text()).contains("web failed", "was rolled back");
+        assertThat(shop.up("bad", canary).expect(1).text())
+            .contains("web failed", "was rolled back");
         Stream.of(east.end(), west.end())
             .forEach(tally -> assertThat(tally.lost()).isLessThanOrEqualTo(tally.sent() / 10));
       }

@@ -12,7 +12,8 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 
 /**
- * Holds or fails a chosen call of a program by a machine's engine, so that a test can act at that very point.
+ * Holds or fails a chosen call of a program by a machine's engine, so that a test can act at that
+ * very point.
  */
 record ToolGates(Path folder) {
   private static final String WRAPPER =

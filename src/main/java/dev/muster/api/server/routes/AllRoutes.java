@@ -40,7 +40,7 @@ public final class AllRoutes implements AutoCloseable {
     new BackupRoutes(access.backups(), process).addTo(routes);
     new SecretRoutes(controller.secrets()).addTo(routes);
     new ConsoleRoutes(controller, access, process).addTo(routes);
-    new FigureRoutes(controller, access.orgs()).addTo(routes);
+    new UsageAndCanaryRoutes(controller, access.orgs()).addTo(routes);
     new WiringAndSettingsRoutes(controller.wiring()).addTo(routes);
     new StreamRoutes(controller.replicaStreams(), controller.jobs(), access).addTo(routes);
   }

@@ -22,7 +22,6 @@ import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.Node;
 import dev.muster.model.state.NodeStatesSnapshot;
 import dev.muster.planner.admission.NodeFromModuleRemover;
-import dev.muster.planner.placement.NodeSelectorResolver;
 import dev.muster.store.Store;
 import dev.muster.store.Tx;
 import java.time.Instant;
@@ -212,7 +211,7 @@ public final class NodeAdmin {
 
   private Node known(String name) {
     NodeStatesSnapshot fleet = registry.fleet();
-    return fleet.node(NodeSelectorResolver.known(name, fleet)).node();
+    return fleet.node(fleet.known(name)).node();
   }
 
   private static Problem stillAssigned(String node, List<ModuleId> modules) {
@@ -231,9 +230,6 @@ public final class NodeAdmin {
   }
 
   private static List<ModuleState> modules(Tx tx) {
-    return tx.meshes().orgs().stream()
-        .flatMap(org -> tx.modules().installations(org).stream())
-        .map(tx.modules()::load)
-        .toList();
+    return tx.modules().installations().stream().map(tx.modules()::load).toList();
   }
 }

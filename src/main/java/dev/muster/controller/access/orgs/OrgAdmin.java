@@ -29,7 +29,6 @@ import dev.muster.model.state.Installation;
 import dev.muster.model.state.ModuleState;
 import dev.muster.model.state.NodeStatesSnapshot;
 import dev.muster.planner.limits.OrgRestrictions;
-import dev.muster.planner.placement.NodeSelectorResolver;
 import dev.muster.planner.workload.InputsUpdater;
 import dev.muster.planner.workload.ModulePlanningContext;
 import dev.muster.store.Store;
@@ -189,7 +188,7 @@ public final class OrgAdmin {
       if (pair.length == 2) {
         NodeLabelValidator.merged(Map.of(), Map.of(pair[0], pair[1]));
       } else {
-        NodeSelectorResolver.known(each, registry.fleet());
+        registry.fleet().known(each);
       }
     }
     return new Org(

@@ -64,9 +64,8 @@ public record BundleCache(Path root) {
       mirrors().delete(owner);
       SafeFiles.deleteTree(folder(owner));
     }
-    for (Path file : StateFileReader.list(folder(owner))) {
-      if (!needed.contains(StateFileReader.name(file))
-          && !StateFileReader.name(file).startsWith(".")) {
+    for (Path file : SafeFiles.list(folder(owner))) {
+      if (!needed.contains(SafeFiles.name(file)) && !SafeFiles.name(file).startsWith(".")) {
         Files.deleteIfExists(file);
       }
     }

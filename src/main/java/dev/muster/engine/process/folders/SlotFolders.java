@@ -132,8 +132,8 @@ public record SlotFolders(Path root, Predicate<ResourceOwner> hasReplicas) {
   /** By data folder. */
   private SortedMap<Path, Marker> markers() throws IOException {
     SortedMap<Path, Marker> markers = new TreeMap<>();
-    for (Path file : StateFileReader.list(root)) {
-      String name = StateFileReader.name(file);
+    for (Path file : SafeFiles.list(root)) {
+      String name = SafeFiles.name(file);
       if (name.endsWith(MARKER)) {
         Path folder = root.resolve(name.substring(0, name.length() - MARKER.length()));
         read(folder).ifPresent(marker -> markers.put(folder, marker));
@@ -159,6 +159,6 @@ public record SlotFolders(Path root, Predicate<ResourceOwner> hasReplicas) {
   }
 
   private static Path marker(Path folder) {
-    return folder.resolveSibling(StateFileReader.name(folder) + MARKER);
+    return folder.resolveSibling(SafeFiles.name(folder) + MARKER);
   }
 }

@@ -3,13 +3,10 @@ package dev.muster.engine.process.folders;
 import dev.muster.support.Json;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.stream.Stream;
 import tools.jackson.core.JacksonException;
 
-/** Reads the runtime's small files and folders. */
+/** Reads the runtime's small files. */
 public final class StateFileReader {
   private StateFileReader() {}
 
@@ -19,18 +16,5 @@ public final class StateFileReader {
     } catch (JacksonException e) {
       throw new IOException(file + " is damaged: " + e.getOriginalMessage());
     }
-  }
-
-  /** A folder's entries in order; none if it is not there. */
-  public static List<Path> list(Path folder) throws IOException {
-    try (Stream<Path> entries = Files.list(folder)) {
-      return entries.sorted().toList();
-    } catch (NoSuchFileException e) {
-      return List.of();
-    }
-  }
-
-  public static String name(Path path) {
-    return String.valueOf(path.getFileName());
   }
 }

@@ -79,7 +79,7 @@ public final class PinAndSeatPlanner {
   }
 
   private BindingInputs pin(WiringChoice.Pin choice) {
-    String node = known(choice.node());
+    String node = fleet.known(choice.node());
     String provision = NameValidator.check("provision", choice.provision());
     String consumer =
         choice.consumer() == null ? null : NameValidator.check("module", choice.consumer());
@@ -136,7 +136,7 @@ public final class PinAndSeatPlanner {
           .exception();
     }
     if (named.isEmpty()) {
-      known(choice.node());
+      fleet.known(choice.node());
       return topology;
     }
     return BindingGuard.admit(
@@ -210,12 +210,5 @@ public final class PinAndSeatPlanner {
           });
     }
     return seats.stream();
-  }
-
-  private String known(String node) {
-    if (!fleet.nodes().containsKey(node)) {
-      throw ProblemException.of(Suggestions.unknown(NO_SUCH_NODE, node, fleet.nodes().keySet()));
-    }
-    return node;
   }
 }

@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Finds the nodes that a spread module's services cannot leave, and refuses to divide their data.
  */
-final class SpreadAnchors {
+final class RequiredNodeFinder {
   /**
    * What holds one group.
    *
@@ -54,7 +54,7 @@ final class SpreadAnchors {
   private final @Nullable DryRunAndOverrides consent;
   private final ModuleSpec spec;
 
-  SpreadAnchors(
+  RequiredNodeFinder(
       ModuleState state,
       ModulePlanningContext context,
       DeploymentInputs inputs,

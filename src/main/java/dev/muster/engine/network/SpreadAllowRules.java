@@ -14,8 +14,8 @@ import java.util.stream.Stream;
  * What the other nodes of a spread module may reach here. Each has checked its own containers'
  * networks.
  */
-record SpreadPassages(SpreadRoutes routes, List<LocalModule> modules) {
-  Stream<Passage> fromTunnel() {
+record SpreadAllowRules(SpreadRoutes routes, List<LocalModule> modules) {
+  Stream<AllowRule> fromTunnel() {
     return routes.plan().flows().stream()
         .filter(each -> each.flow().isWithinModule() && !each.flow().from().equals(routes.node()))
         .collect(
@@ -26,18 +26,18 @@ record SpreadPassages(SpreadRoutes routes, List<LocalModule> modules) {
         .distinct();
   }
 
-  private Stream<Passage> toService(List<PlannedFlow> flows) {
+  private Stream<AllowRule> toService(List<PlannedFlow> flows) {
     PlannedFlow first = flows.getFirst();
     String from =
         "ip saddr " + Nft.set(flows.stream().flatMap(each -> each.sources().stream())) + " ";
-    List<Passage> passages = new ArrayList<>();
+    List<AllowRule> allowed = new ArrayList<>();
     Optional<ServiceTargets> service = LocalModule.serviceOf(modules, first.flow());
     List<LocalModule> own =
         modules.stream()
             .filter(module -> module.owner().module().equals(first.flow().callee()))
             .toList();
-    passages.add(
-        new Passage(
+    allowed.add(
+        new AllowRule(
             from + "ip daddr " + first.ingress(),
             first.ingress(),
             service.stream()
@@ -50,8 +50,8 @@ record SpreadPassages(SpreadRoutes routes, List<LocalModule> modules) {
                 .toList(),
             0,
             service.filter(ServiceTargets::starting).isPresent()));
-    passages.add(
-        Passage.direct(
+    allowed.add(
+        AllowRule.direct(
             from
                 + "ip daddr "
                 + Nft.set(
@@ -65,8 +65,8 @@ record SpreadPassages(SpreadRoutes routes, List<LocalModule> modules) {
         .flatMap(PortForwards::ports)
         .map(port -> from + "ip daddr " + routes.plan().addresses().host() + " " + port)
         .forEach(match ->
-            passages.add(
-                serves ? Passage.direct(match) : new Passage(match, "", List.of(), 0, true)));
-    return passages.stream();
+            allowed.add(
+                serves ? AllowRule.direct(match) : new AllowRule(match, "", List.of(), 0, true)));
+    return allowed.stream();
   }
 }

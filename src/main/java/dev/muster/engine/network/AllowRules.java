@@ -11,14 +11,14 @@ import java.util.stream.Stream;
  * @param fromModules in the order of the modules
  * @param failures why a module lacks some of its names or addresses
  */
-record Passages(
-    List<Passage> fromTunnel,
-    List<Passage> fromHost,
-    List<List<Passage>> fromModules,
+record AllowRules(
+    List<AllowRule> fromTunnel,
+    List<AllowRule> fromHost,
+    List<List<AllowRule>> fromModules,
     PortForwards forwards,
     Map<ResourceOwner, String> failures) {
-  Stream<Passage> all() {
-    return Stream.concat(Stream.of(fromTunnel, fromHost, forwards.passages()), fromModules.stream())
+  Stream<AllowRule> all() {
+    return Stream.concat(Stream.of(fromTunnel, fromHost, forwards.allowed()), fromModules.stream())
         .flatMap(List::stream);
   }
 }

@@ -24,11 +24,11 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Turns a plan's flows and the modules' services into {@link Passages}. */
-final class PassageBuilder {
+/** Turns a plan's flows and the modules' services into {@link AllowRules}. */
+final class AllowRuleBuilder {
   /** Finds the port of a name server. */
   interface NamePorts {
-    int of(NameView view) throws IOException;
+    int of(DnsView view) throws IOException;
   }
 
   private static final int DNS = 53;
@@ -39,18 +39,18 @@ final class PassageBuilder {
   private final SpreadRoutes spread;
   private final Map<ResourceOwner, String> failures = new HashMap<>();
 
-  PassageBuilder(SpreadRoutes spread, List<LocalModule> modules) {
+  AllowRuleBuilder(SpreadRoutes spread, List<LocalModule> modules) {
     this.spread = spread;
     this.plan = spread.plan();
     this.node = spread.node();
     this.modules = modules;
   }
 
-  Passages build(ServiceAddresses addresses, NamePorts names) {
-    List<List<Passage>> fromModules =
+  AllowRules build(ServiceAddresses addresses, NamePorts names) {
+    List<List<AllowRule>> fromModules =
         modules.stream().map(module -> from(module, addresses, names)).toList();
-    return new Passages(
-        Stream.concat(fromTunnel().stream(), new SpreadPassages(spread, modules).fromTunnel())
+    return new AllowRules(
+        Stream.concat(fromTunnel().stream(), new SpreadAllowRules(spread, modules).fromTunnel())
             .toList(),
         toProviders("", PlannedFlow::onHost),
         fromModules,
@@ -75,8 +75,8 @@ final class PassageBuilder {
         .toList();
   }
 
-  private List<Passage> from(LocalModule module, ServiceAddresses addresses, NamePorts names) {
-    List<Passage> passages = new ArrayList<>();
+  private List<AllowRule> from(LocalModule module, ServiceAddresses addresses, NamePorts names) {
+    List<AllowRule> allowed = new ArrayList<>();
     ModuleServices services = new ModuleServices(module, spread.of(module));
     // Most services see the same names, and working those out for each would be quadratic.
     Map<List<Object>, Integer> servers = new HashMap<>();
@@ -100,8 +100,8 @@ final class PassageBuilder {
                               module.addressesOn(bridge, each.best(ServiceTargets.Rank.UNHEALTHY)))
                           .orElse(List.of())
                       : remote;
-              passages.add(
-                  new Passage(
+              allowed.add(
+                  new AllowRule(
                       from + "ip daddr " + address,
                       address,
                       targets,
@@ -114,17 +114,17 @@ final class PassageBuilder {
                     List.of(asker.names().keySet(), asker.links(), asker.forwards());
                 Integer port = servers.get(sight);
                 if (port == null) {
-                  port = names.of(NameView.of(services, asker, addresses));
+                  port = names.of(DnsView.of(services, asker, addresses));
                   servers.put(sight, port);
                 }
-                passages.add(toNames(from + Passage.toPort(resolver, DNS), resolver, port));
+                allowed.add(toNames(from + AllowRule.toPort(resolver, DNS), resolver, port));
               }
             });
       }
       List<String> elsewhere = services.subnetsElsewhere(bridge);
       if (!elsewhere.isEmpty()) {
-        passages.add(
-            Passage.direct(
+        allowed.add(
+            AllowRule.direct(
                 "ip saddr "
                     + Nft.set(module.sendersOn(bridge).stream())
                     + " ip daddr "
@@ -137,7 +137,7 @@ final class PassageBuilder {
             .filter(ContainerNetworks.Bridge::internal)
             .map(bridge -> "iifname != " + Nft.quoted(bridge.device()) + " ")
             .collect(Collectors.joining());
-    passages.addAll(
+    allowed.addAll(
         toProviders(
             outward + "ip saddr " + Nft.set(module.callers().stream()) + " ",
             each -> each.flow().caller().equals(module.owner().module())));
@@ -147,9 +147,9 @@ final class PassageBuilder {
       // range.
       String match =
           outward + LimitRules.closedUnless(limits) + " meta l4proto { tcp, udp } th dport " + DNS;
-      attempt(module, () -> passages.add(toNames(match, "", names.of(NameView.OUTSIDE_ONLY))));
+      attempt(module, () -> allowed.add(toNames(match, "", names.of(DnsView.OUTSIDE_ONLY))));
     }
-    return passages;
+    return allowed;
   }
 
   private interface Step {
@@ -165,36 +165,36 @@ final class PassageBuilder {
     }
   }
 
-  private Passage toNames(String match, String address, int port) {
-    return new Passage(match, address, List.of(plan.addresses().host()), port, false);
+  private AllowRule toNames(String match, String address, int port) {
+    return new AllowRule(match, address, List.of(plan.addresses().host()), port, false);
   }
 
-  private List<Passage> toProviders(String from, Predicate<PlannedFlow> which) {
-    Map<String, List<Passage>> byMatch = new LinkedHashMap<>();
+  private List<AllowRule> toProviders(String from, Predicate<PlannedFlow> which) {
+    Map<String, List<AllowRule>> byMatch = new LinkedHashMap<>();
     plan.flows().stream()
         .filter(each ->
             each.flow().from().equals(node) && !each.flow().isWithinModule() && which.test(each))
         .sorted(Comparator.comparing(PlannedFlow::state))
         .forEach(each ->
             byMatch.computeIfAbsent(
-                from + Passage.toPort(each.address(), each.flow().port()),
+                from + AllowRule.toPort(each.address(), each.flow().port()),
                 match -> toProvider(match, each)));
     return byMatch.values().stream().flatMap(List::stream).toList();
   }
 
-  private List<Passage> toProvider(String match, PlannedFlow planned) {
+  private List<AllowRule> toProvider(String match, PlannedFlow planned) {
     if (planned.state() == PlannedFlow.State.CLOSING) {
-      return List.of(new Passage(match, planned.address(), List.of(), 0, false));
+      return List.of(new AllowRule(match, planned.address(), List.of(), 0, false));
     }
     if (planned.site() != null) {
       return toSpreadProvider(match, planned);
     }
     return planned.flow().isLocal()
         ? toReplicas(match, planned.address(), planned)
-        : List.of(new Passage(match, planned.address(), List.of(planned.ingress()), 0, false));
+        : List.of(new AllowRule(match, planned.address(), List.of(planned.ingress()), 0, false));
   }
 
-  private List<Passage> toSpreadProvider(String match, PlannedFlow first) {
+  private List<AllowRule> toSpreadProvider(String match, PlannedFlow first) {
     List<PlannedFlow> flows =
         plan.flows().stream()
             .filter(each ->
@@ -210,11 +210,11 @@ final class PassageBuilder {
             .toList();
     return remote.isEmpty()
         ? toReplicas(match, first.address(), first)
-        : List.of(new Passage(match, first.address(), remote, 0, false));
+        : List.of(new AllowRule(match, first.address(), remote, 0, false));
   }
 
   /** The callers of one port share a rule. A flow that is closing is refused at its caller. */
-  private List<Passage> fromTunnel() {
+  private List<AllowRule> fromTunnel() {
     return plan.flows().stream()
         .filter(each ->
             !each.flow().from().equals(node)
@@ -231,7 +231,7 @@ final class PassageBuilder {
           PlannedFlow first = flows.getFirst();
           String sources = Nft.set(flows.stream().flatMap(each -> each.sources().stream()));
           return toReplicas(
-              Passage.toPort(first.ingress(), first.flow().port()) + " ip saddr " + sources,
+              AllowRule.toPort(first.ingress(), first.flow().port()) + " ip saddr " + sources,
               first.ingress(),
               first)
               .stream();
@@ -239,19 +239,19 @@ final class PassageBuilder {
         .toList();
   }
 
-  private List<Passage> toReplicas(String match, String address, PlannedFlow planned) {
+  private List<AllowRule> toReplicas(String match, String address, PlannedFlow planned) {
     LocalModule module = calleeOf(planned.flow()).orElse(null);
     if (module == null) {
-      return List.of(new Passage(match, address, List.of(), 0, false));
+      return List.of(new AllowRule(match, address, List.of(), 0, false));
     }
     ServiceTargets service = module.service(planned.flow().service()).orElseThrow();
     List<String> replicas = module.outwardAddresses(service.best(ServiceTargets.Rank.NEW));
     Integer hostPort = service.hostPorts().get(planned.flow().port());
     if (hostPort == null) {
-      return List.of(new Passage(match, address, replicas, 0, service.starting()));
+      return List.of(new AllowRule(match, address, replicas, 0, service.starting()));
     }
-    Passage onHost =
-        new Passage(
+    AllowRule onHost =
+        new AllowRule(
             match,
             address,
             List.of(hostPort == 0 ? planned.address() : plan.addresses().host()),
@@ -260,7 +260,7 @@ final class PassageBuilder {
     // HAProxy carries no UDP.
     return replicas.isEmpty()
         ? List.of(onHost)
-        : List.of(new Passage("ip protocol udp " + match, address, replicas, 0, false), onHost);
+        : List.of(new AllowRule("ip protocol udp " + match, address, replicas, 0, false), onHost);
   }
 
   private Optional<LocalModule> calleeOf(Flow flow) {

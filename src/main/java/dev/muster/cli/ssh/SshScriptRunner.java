@@ -29,7 +29,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Runs the functions of {@code setup.sh} as root on another machine, over one connection. */
-final class RemoteRoot implements AutoCloseable {
+final class SshScriptRunner implements AutoCloseable {
   private static final int SSH_ERROR = 255;
 
   /**
@@ -57,7 +57,7 @@ final class RemoteRoot implements AutoCloseable {
   private Bytes password = Bytes.EMPTY;
 
   /** {@code options} are those of {@code ssh -o}, and win over Muster's. */
-  RemoteRoot(Session session, String destination, List<String> options) throws IOException {
+  SshScriptRunner(Session session, String destination, List<String> options) throws IOException {
     this.session = session;
     this.destination = destination;
     folder = Files.createTempDirectory("muster-ssh");
@@ -190,7 +190,7 @@ final class RemoteRoot implements AutoCloseable {
   }
 
   private static String script() throws IOException {
-    try (InputStream in = requireNonNull(RemoteRoot.class.getResourceAsStream("setup.sh"))) {
+    try (InputStream in = requireNonNull(SshScriptRunner.class.getResourceAsStream("setup.sh"))) {
       return new String(in.readAllBytes(), UTF_8);
     }
   }

@@ -4,7 +4,7 @@ package dev.muster.engine.traffic;
  * The requests that are open when an old replica stops all come again at once, and can overflow the
  * new one's listen queue. That says nothing about the new revision.
  */
-final class Handover {
+final class RetryBurstAllowance {
   private static final int TRIES_EACH = 4;
   private static final long LASTS_MILLIS = 10_000;
 

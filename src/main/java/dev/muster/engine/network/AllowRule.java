@@ -13,12 +13,12 @@ import java.util.stream.Stream;
  * @param port the one to use there; 0 for the same
  * @param starting whether a caller should wait while there is no target, and not be refused
  */
-record Passage(String match, String address, List<String> targets, int port, boolean starting) {
+record AllowRule(String match, String address, List<String> targets, int port, boolean starting) {
   private static final List<String> AS_DIALLED = List.of("");
 
   /** For traffic that goes to the address that it names. */
-  static Passage direct(String match) {
-    return new Passage(match, "", AS_DIALLED, 0, false);
+  static AllowRule direct(String match) {
+    return new AllowRule(match, "", AS_DIALLED, 0, false);
   }
 
   static String toPort(String address, int port) {

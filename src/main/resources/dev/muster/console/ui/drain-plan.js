@@ -14,7 +14,7 @@ const LOOKS = {
 };
 
 /** A node has the modules of every org, so those of any but the default one are org/module. */
-export function departures({ modules, problems: stuck, warnings }) {
+export function drainPlan({ modules, problems: stuck, warnings }) {
   const row = ({ org, module, state, to, why }) =>
     h(
       "li",

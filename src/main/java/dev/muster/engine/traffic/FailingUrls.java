@@ -9,10 +9,13 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /** The URLs that one revision has failed repeatedly, and has not answered well since. */
-final class BrokenPages {
+final class FailingUrls {
   private static final int MOST = 1_000;
 
-  /** Fewer may be chance, and would excuse the only URL of a quiet service. */
+  /**
+   * Errors before a URL counts as failing. Fewer may be chance, and would hide the errors of a
+   * quiet service's only URL.
+   */
   private static final int REPEATEDLY = 3;
 
   private final SequencedSet<Long> pages = new LinkedHashSet<>();

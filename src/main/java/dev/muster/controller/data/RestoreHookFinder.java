@@ -13,10 +13,10 @@ import java.util.Optional;
 import java.util.SortedMap;
 
 /** Finds the {@code rotate} hooks that restored data needs, since it has older passwords. */
-final class SecretUpdates {
+final class RestoreHookFinder {
   private static final int MOST_CANDIDATES = 8;
 
-  private SecretUpdates() {}
+  private RestoreHookFinder() {}
 
   /**
    * {@code had} are the ids of the data's versions, by name. One that the store lacks is left out.

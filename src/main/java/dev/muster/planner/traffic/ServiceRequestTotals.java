@@ -12,7 +12,7 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 
 /** One service's requests under one release, summed over the nodes. */
-final class FleetTraffic {
+final class ServiceRequestTotals {
   /** A node at rest reports every 10 s, while its counts change. */
   private static final long FRESH_MILLIS = 12_000;
 
@@ -20,12 +20,12 @@ final class FleetTraffic {
   private final List<ServiceTraffic> fresh = new ArrayList<>();
   private RequestCounts baseline = RequestCounts.NONE;
 
-  static SortedMap<String, FleetTraffic> byService(
+  static SortedMap<String, ServiceRequestTotals> byService(
       List<ReceivedTraffic> reports, int deployment, long now) {
-    SortedMap<String, FleetTraffic> all = new TreeMap<>();
+    SortedMap<String, ServiceRequestTotals> all = new TreeMap<>();
     for (ReceivedTraffic report : reports) {
       for (ServiceTraffic service : report.traffic().services()) {
-        all.computeIfAbsent(service.service(), _ -> new FleetTraffic())
+        all.computeIfAbsent(service.service(), _ -> new ServiceRequestTotals())
             .add(
                 service,
                 report.traffic().release() >= deployment,

@@ -19,7 +19,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Copies data from one node to another, on streams that the controller joins. */
-record NodeToNode(
+record NodeToNodeCopier(
     DataLocator locator,
     Tools tools,
     Rsync rsync,

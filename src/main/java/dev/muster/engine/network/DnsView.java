@@ -20,13 +20,13 @@ import java.util.stream.Stream;
  * @param forwards whether it asks Docker's or the machine's resolvers for other names, or refuses
  *     those
  */
-record NameView(SortedMap<String, SortedSet<String>> addresses, boolean forwards) {
-  static final NameView OUTSIDE_ONLY = new NameView(Collections.emptySortedMap(), true);
+record DnsView(SortedMap<String, SortedSet<String>> addresses, boolean forwards) {
+  static final DnsView OUTSIDE_ONLY = new DnsView(Collections.emptySortedMap(), true);
 
   /**
    * The names on the networks that {@code asker} is on. Docker answers its own, with its replicas.
    */
-  static NameView of(ModuleServices services, ServiceNames asker, ServiceAddresses addresses) {
+  static DnsView of(ModuleServices services, ServiceNames asker, ServiceAddresses addresses) {
     SortedMap<String, SortedSet<String>> all = new TreeMap<>();
     for (ContainerNetworks.Bridge bridge : services.module().namedBridges()) {
       if (asker.names().containsKey(bridge.network())) {
@@ -57,7 +57,7 @@ record NameView(SortedMap<String, SortedSet<String>> addresses, boolean forwards
         .links()
         .forEach((alias, service) ->
             Optional.ofNullable(all.get(service)).ifPresent(found -> all.put(alias, found)));
-    return new NameView(
+    return new DnsView(
         services.module().services().size() > 1 || services.isSpread()
             ? all
             : Collections.emptySortedMap(),

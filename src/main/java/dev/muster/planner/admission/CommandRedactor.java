@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a command without what may be secret. */
-final class ShownWords {
+final class CommandRedactor {
   private static final String MASK = "***";
 
   /** A shorter value would be found in other words by chance. */
@@ -47,10 +47,10 @@ final class ShownWords {
   private final List<String> values;
 
   /** {@code values} are those of the variables that the module was rendered with. */
-  ShownWords(Stream<String> values) {
+  CommandRedactor(Stream<String> values) {
     this.values =
         values
-            .flatMap(ShownWords::forms)
+            .flatMap(CommandRedactor::forms)
             .filter(not(String::isEmpty))
             .distinct()
             .sorted(Comparator.comparingInt(String::length).reversed())

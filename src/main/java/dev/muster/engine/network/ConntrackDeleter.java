@@ -12,11 +12,10 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Deletes the kernel's records of TCP connections by the way of their answers, which names the
- * replica. The {@code conntrack} program deletes by the caller's way, which may be another's by
- * then.
+ * Deletes conntrack entries by their reply tuple, which names the replica. The {@code conntrack}
+ * program deletes by the original tuple, which a new connection may have reused.
  */
-final class ConnectionEraser {
+final class ConntrackDeleter {
   private static final short DELETE = 1 << 8 | 2;
   private static final short REQUEST = 1;
   private static final byte AF_INET = 2;
@@ -38,7 +37,7 @@ final class ConnectionEraser {
 
   record Answer(HostPort from, HostPort to) {}
 
-  private ConnectionEraser() {}
+  private ConntrackDeleter() {}
 
   /** One that has gone already is no error. */
   static void erase(List<Answer> connections) throws IOException {

@@ -10,7 +10,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class ShownWordsTest {
+class CommandRedactorTest {
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -28,7 +28,7 @@ class ShownWordsTest {
           serve http://db:5432/app         | serve http://db:5432/app
           """)
   void aCommandIsShownWithoutWhatMayBeSecret(String command, String shown) {
-    assertThat(new ShownWords(Stream.of("from-the-shell")).of(List.of(command.split(" ", -1))))
+    assertThat(new CommandRedactor(Stream.of("from-the-shell")).of(List.of(command.split(" ", -1))))
         .isEqualTo(shown);
   }
 
@@ -43,12 +43,12 @@ class ShownWordsTest {
         "ALTER USER app IDENTIFIED BY 'hunter2'"
       })
   void aSecretInAWordWithSpacesIsNotShown(String word) {
-    assertThat(new ShownWords(Stream.of()).of(List.of("run", word))).doesNotContain("hunter2");
+    assertThat(new CommandRedactor(Stream.of()).of(List.of("run", word))).doesNotContain("hunter2");
   }
 
   @Test
   void aValueIsNotShownOnceTheCommandHasSplitIt() {
-    ShownWords words = new ShownWords(Stream.of("correct horse", "ab\"cd\"ef"));
+    CommandRedactor words = new CommandRedactor(Stream.of("correct horse", "ab\"cd\"ef"));
 
     assertThat(words.of(List.of("serve", "correct", "horse", "abcdef")))
         .isEqualTo("serve *** *** ***");
@@ -59,7 +59,7 @@ class ShownWordsTest {
   void aLongWordDoesNotHoldUpThePlan() {
     String word = "0f".repeat(200_000);
 
-    assertThat(new ShownWords(Stream.of()).of(List.of(word, "key=" + word)))
+    assertThat(new CommandRedactor(Stream.of()).of(List.of(word, "key=" + word)))
         .isEqualTo(word + " key=***");
   }
 }

@@ -25,7 +25,7 @@ import java.util.TreeSet;
 import java.util.function.Supplier;
 
 /** Places the module for an {@code up} that spreads it, or finds it spread. */
-public record SpreadChooser(
+public record SpreadUpPlacer(
     ModuleState state,
     ModulePlanningContext context,
     UpRequest request,
@@ -57,9 +57,7 @@ public record SpreadChooser(
     }
     NodeChooser.requireFilesForOtherNodes(context, inputs);
     NodeStatesSnapshot allowed = context.meshView().org(state.id().org()).share(context.fleet());
-    request.on().stream()
-        .filter(each -> !each.contains("="))
-        .forEach(name -> NodeSelectorResolver.known(name, allowed));
+    request.on().stream().filter(each -> !each.contains("=")).forEach(allowed::known);
     Layout last = inputs.layout() == null ? asItRuns(inputs) : inputs.layout();
     Layout asked =
         request.spread()

@@ -14,7 +14,7 @@ import dev.muster.model.view.LastHour;
 import io.javalin.http.Context;
 
 /** The routes for the last hour of a module or a node, and for the requests of a canary. */
-record FigureRoutes(ControllerServices controller, OrgAdmin orgs) {
+record UsageAndCanaryRoutes(ControllerServices controller, OrgAdmin orgs) {
   void addTo(GuardedRoutes routes) {
     routes
         .route(

@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Finds what makes a module fail through no fault of its version. */
-public final class OutsideTrouble {
+public final class ExternalFailures {
   /** An app is slow to find its database again, because its restarts have backed off. */
   public static final long RECOVERY_MILLIS = 60_000;
 
@@ -25,7 +25,7 @@ public final class OutsideTrouble {
     }
   }
 
-  private OutsideTrouble() {}
+  private ExternalFailures() {}
 
   public static boolean affects(Installation installation, NodeStatesSnapshot fleet) {
     return installation.inputs().placement().nodes().stream()

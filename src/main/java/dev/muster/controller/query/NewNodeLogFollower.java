@@ -20,7 +20,7 @@ import java.util.List;
 import java.util.Set;
 
 /** Follows a module's logs on the nodes that get it, or one of its services, only later. */
-record LaterLogs(Store store, NodeRegistry registry, NodeCalls calls) {
+record NewNodeLogFollower(Store store, NodeRegistry registry, NodeCalls calls) {
   private static final Duration LOOK_EVERY = Duration.ofSeconds(1);
 
   /** {@code followed} have streams already. */

@@ -8,14 +8,13 @@ import dev.muster.model.result.ChangeOutcome;
 import dev.muster.model.state.NodeState;
 import dev.muster.model.state.NodeStatesSnapshot;
 import dev.muster.model.view.PruneResult;
-import dev.muster.planner.placement.NodeSelectorResolver;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** Asks nodes to remove old images. */
-public record NodeUpkeep(NodeRegistry registry, NodeCalls calls) {
+public record ImagePruneRequests(NodeRegistry registry, NodeCalls calls) {
 
   public PruneResult prune(PruneResult.Request request) {
     NodeStatesSnapshot fleet = registry.fleet();
@@ -25,7 +24,7 @@ public record NodeUpkeep(NodeRegistry registry, NodeCalls calls) {
                 .filter(node -> node.reach() != NodeState.Reach.JOINING)
                 .map(NodeState::name)
                 .toList()
-            : List.of(NodeSelectorResolver.known(request.node(), fleet));
+            : List.of(fleet.known(request.node()));
     Queue<PrunedItem> removed = new ConcurrentLinkedQueue<>();
     Queue<Problem> problems = new ConcurrentLinkedQueue<>();
     NodeCalls.onEach(
