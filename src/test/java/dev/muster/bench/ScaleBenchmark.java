@@ -14,8 +14,9 @@ import java.util.SequencedMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.ThreadFactory;
 import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.stream.IntStream;
@@ -24,7 +25,8 @@ import tools.jackson.databind.JsonNode;
 
 /**
  * Runs 20 modules on each of 100 engines and then of 1,000, and measures a rollout to all, a change
- * on one, and a restart of the controller. Its arguments are other sizes.
+ * on one, and a restart of the controller. It measures again once the nodes have peers. Its
+ * arguments are other sizes.
  */
 public final class ScaleBenchmark {
   static final int MODULES = 20;
@@ -50,10 +52,29 @@ public final class ScaleBenchmark {
           deploy: {update_config: {monitor: 0s}}
       """;
 
+  private static final String SERVER =
+      """
+      x-muster: {provides: {ldap: {service: app, port: 389}}}
+      services: {app: {image: 'example/app:1', deploy: {update_config: {monitor: 0s}}}}
+      """;
+
+  private static final String SPREAD =
+      """
+      services:
+        web:
+          image: example/app:1
+          environment: {V: "%1$d"}
+          deploy: {replicas: %2$d, update_config: {monitor: 0s, parallelism: %3$d}}
+        api:
+          image: example/app:1
+          deploy: {replicas: %3$d, update_config: {monitor: 0s}}
+      """;
+
+  /** {@code other} is the change on one node, or with peers the spread module's update. */
   private record Figures(
       Samples rollout,
       Samples rolloutCpu,
-      Samples smallChange,
+      Samples other,
       Samples restart,
       long mebibytes,
       double idlePercent,
@@ -67,17 +88,30 @@ public final class ScaleBenchmark {
             ? List.of(100, 1_000)
             : Stream.of(arguments).map(Integer::valueOf).toList();
     Logger.getLogger("").setLevel(Level.SEVERE);
+    List<Figures> alone = new ArrayList<>();
+    List<Figures> withPeers = new ArrayList<>();
+    for (int size : sizes) {
+      try (Crowd crowd = new Crowd(size, Crowd.threadsFor(Collections.max(sizes)))) {
+        System.err.printf(
+            "%d engines have joined; the controller is %d%n",
+            size, crowd.controller().process().pid());
+        alone.add(measureAlone(crowd, size));
+        withPeers.add(measureWithPeers(crowd, size));
+      }
+    }
+
+    print("With no peers", "One module changed on one node", sizes, alone);
+    print("With peers", "The spread service updated", sizes, withPeers);
+  }
+
+  private static void print(String title, String other, List<Integer> sizes, List<Figures> all) {
     Sheet sheet =
         new Sheet(
-            Stream.concat(Stream.of("What"), sizes.stream().map("%,d engines"::formatted)).toList(),
+            Stream.concat(Stream.of(title), sizes.stream().map("%,d engines"::formatted)).toList(),
             "Growth");
-    List<Figures> all = new ArrayList<>();
-    for (int size : sizes) {
-      all.add(measure(size, Crowd.threadsFor(Collections.max(sizes))));
-    }
     row(sheet, "One module rolled to all", all, Figures::rollout);
     row(sheet, "The controller's CPU for that", all, Figures::rolloutCpu);
-    row(sheet, "One module changed on one node", all, Figures::smallChange);
+    row(sheet, other, all, Figures::other);
     row(sheet, "From killing the controller until all are ready", all, Figures::restart);
     sheet.row(
         "The controller's peak memory",
@@ -100,57 +134,88 @@ public final class ScaleBenchmark {
         Sheet.ratio(times.apply(all.getLast()).median(), times.apply(all.getFirst()).median()));
   }
 
-  private static Figures measure(int size, ThreadFactory threads)
-      throws IOException, InterruptedException {
-    try (Crowd crowd = new Crowd(size, threads)) {
-      Muster muster = crowd.muster;
-      System.err.printf(
-          "%d engines have joined; the controller is %d%n",
-          size, crowd.controller().process().pid());
-      installAll(muster);
-      muster.up("single", module(false, 0), "--on", Crowd.name(1)).expect(0);
+  private static Figures measureAlone(Crowd crowd, int size) throws InterruptedException {
+    Muster muster = crowd.muster;
+    installAll(muster);
+    muster.up("single", module("", 0), "--on", Crowd.name(1)).expect(0);
+    Samples smallChange = new Samples();
+    return measure(
+        crowd,
+        DIRECTORY + ": {}",
+        size * MODULES + 2,
+        () -> {
+          for (int version = 1; version <= SMALL_CHANGES; version++) {
+            String compose = module("", version);
+            smallChange.time(() -> muster.up("single", compose).expect(0));
+          }
+          return smallChange;
+        });
+  }
 
-      Samples rollout = new Samples();
-      Samples rolloutCpu = new Samples();
-      for (int version = 1; version <= ROLLOUTS; version++) {
-        String compose = module(true, version);
-        Duration before = crowd.controller().cpu();
-        rollout.time(() -> muster.up("m0", compose).expect(0));
-        rolloutCpu.add(crowd.controller().cpu().minus(before));
-      }
-      System.err.printf(
-          "rolled to all: %s, with %s of the controller's CPU%n", rollout, rolloutCpu);
-      Samples smallChange = new Samples();
-      for (int version = 1; version <= SMALL_CHANGES; version++) {
-        String compose = module(false, version);
-        smallChange.time(() -> muster.up("single", compose).expect(0));
-      }
-      double idle = Gauge.percentOfACore(List.of(crowd.controller()), REST);
-      assertAllHealthy(muster, size);
-      long peak = crowd.controller().peakMebibytes();
+  /** Every node dials one provider, and a spread module has replicas on a quarter of them. */
+  private static Figures measureWithPeers(Crowd crowd, int size) throws InterruptedException {
+    Muster muster = crowd.muster;
+    String requires = DIRECTORY + ": {}, ldap: {}";
+    IntFunction<String> spread = version -> SPREAD.formatted(version, size / 5, size / 20);
+    muster.up("ldap", SERVER, "--on", Crowd.name(0)).expect(0);
+    muster.up("m0", module(requires, 0)).expect(0);
+    muster.up("shop", spread.apply(0), "--spread").expect(0);
+    long spreadOver = assignments(muster.ok("status", "shop", "--json").json()).count();
 
-      System.err.printf("changed on one: %s%n", smallChange);
-      long lastEvent = events(muster).getLast().required("sequence").asLong();
-      Samples restart = Samples.of(1, crowd::restartController);
-      System.err.printf("all back: %s%n", restart);
-      // Longer than the silence after which a node counts as unreachable.
-      Thread.sleep(REST);
-      assertAllHealthy(muster, size);
-      return new Figures(
-          rollout,
-          rolloutCpu,
-          smallChange,
-          restart,
-          Math.max(peak, crowd.controller().peakMebibytes()),
-          idle,
-          conditionsRaised(muster, lastEvent));
+    Samples update = new Samples();
+    return measure(
+        crowd,
+        requires,
+        size * MODULES + 3 + spreadOver,
+        () -> {
+          IntStream.rangeClosed(1, ROLLOUTS)
+              .mapToObj(spread)
+              .forEach(compose -> update.time(() -> muster.up("shop", compose).expect(0)));
+          return update;
+        });
+  }
+
+  private static Figures measure(
+      Crowd crowd, String requires, long assignments, Supplier<Samples> otherChanges)
+      throws InterruptedException {
+    Muster muster = crowd.muster;
+    Samples rollout = new Samples();
+    Samples rolloutCpu = new Samples();
+    for (int version = 1; version <= ROLLOUTS; version++) {
+      String compose = module(requires, version);
+      Duration before = crowd.controller().cpu();
+      rollout.time(() -> muster.up("m0", compose).expect(0));
+      rolloutCpu.add(crowd.controller().cpu().minus(before));
     }
+    System.err.printf("rolled to all: %s, with %s of the controller's CPU%n", rollout, rolloutCpu);
+    Samples other = otherChanges.get();
+    System.err.printf("the other change: %s%n", other);
+    double idle = Gauge.percentOfACore(List.of(crowd.controller()), REST);
+    assertAllHealthy(muster, assignments);
+    long peak = crowd.controller().peakMebibytes();
+
+    long lastEvent = events(muster).getLast().required("sequence").asLong();
+    Samples restart = Samples.of(1, crowd::restartController);
+    System.err.printf("all back: %s%n", restart);
+    // Longer than the silence after which a node counts as unreachable.
+    Thread.sleep(REST);
+    assertAllHealthy(muster, assignments);
+    return new Figures(
+        rollout,
+        rolloutCpu,
+        other,
+        restart,
+        Math.max(peak, crowd.controller().peakMebibytes()),
+        idle,
+        conditionsRaised(muster, lastEvent));
   }
 
   /** The Compose files by module: first the provider, which is for one node, then those for all. */
   static SequencedMap<String, String> modules() {
     SequencedMap<String, String> all = new LinkedHashMap<>(Map.of(DIRECTORY, PROVIDER));
-    IntStream.range(0, MODULES).forEach(number -> all.put("m" + number, module(number < WIRED, 0)));
+    IntStream.range(0, MODULES)
+        .forEach(
+            number -> all.put("m" + number, module(number < WIRED ? DIRECTORY + ": {}" : "", 0)));
     return all;
   }
 
@@ -186,19 +251,21 @@ public final class ScaleBenchmark {
     return raised.size();
   }
 
-  private static String module(boolean wired, int version) {
-    return MODULE.formatted(wired ? "directory: {}" : "", version);
+  private static String module(String requires, int version) {
+    return MODULE.formatted(requires, version);
   }
 
-  private static void assertAllHealthy(Muster muster, int size) {
+  private static Stream<JsonNode> assignments(JsonNode status) {
+    return status.required("assignments").valueStream();
+  }
+
+  private static void assertAllHealthy(Muster muster, long count) {
     JsonNode status = muster.ok("status", "--json").json();
     assertThat(status.required("conditions")).isEmpty();
     assertThat(
-            status
-                .required("assignments")
-                .valueStream()
+            assignments(status)
                 .filter(each -> each.path("state").asString().equals("healthy"))
                 .count())
-        .isEqualTo(size * MODULES + 2);
+        .isEqualTo(count);
   }
 }
