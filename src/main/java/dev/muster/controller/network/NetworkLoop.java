@@ -12,6 +12,7 @@ import dev.muster.model.network.Flow;
 import dev.muster.model.network.MeshNetwork;
 import dev.muster.model.network.NetworkPlan;
 import dev.muster.model.network.NetworkReport;
+import dev.muster.model.network.NodePair;
 import dev.muster.model.state.Node;
 import dev.muster.model.state.NodeState;
 import dev.muster.model.state.NodeStatesSnapshot;
@@ -31,6 +32,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
@@ -73,6 +75,7 @@ public final class NetworkLoop implements ControlLoop, PlanDispatcher.NetworkPla
   private volatile SortedMap<String, NetworkPlan> plans;
   private volatile WiredTraffic traffic;
   private RelayPlanner.State paths;
+  private @Nullable Set<NodePair> pairs;
   private int retries;
   private @Nullable Observed seen;
 
@@ -119,9 +122,7 @@ public final class NetworkLoop implements ControlLoop, PlanDispatcher.NetworkPla
       paths = new RelayPlanner.State(new TreeMap<>(), new TreeMap<>());
     }
     RelayPlanner.State before = paths;
-    paths =
-        RelayPlanner.step(
-            members, fleet, NetworkPlanner.pairs(members, traffic, closing), paths, now.millis());
+    paths = RelayPlanner.step(members, fleet, this::pairs, paths, now.millis());
     Observed observed =
         store.read(tx -> {
           List<Org> orgs = tx.orgs().all();
@@ -157,9 +158,20 @@ public final class NetworkLoop implements ControlLoop, PlanDispatcher.NetworkPla
     if (!next.equals(traffic)) {
       traffic.flows().forEach(each -> closingUntil.put(each.flow(), now + CLOSING_MILLIS));
       next.flows().forEach(each -> closingUntil.remove(each.flow()));
-      traffic = next;
+      pairs = null;
     }
-    closingUntil.values().removeIf(end -> end <= now);
+    // Also when equal, so that the next comparison finds the same object.
+    traffic = next;
+    if (closingUntil.values().removeIf(end -> end <= now)) {
+      pairs = null;
+    }
+  }
+
+  private Set<NodePair> pairs() {
+    if (pairs == null) {
+      pairs = NetworkPlanner.pairs(traffic, List.copyOf(closingUntil.keySet()));
+    }
+    return pairs;
   }
 
   private SortedMap<String, NetworkPlan> replan(

@@ -52,10 +52,6 @@ public record NetworkReport(
     }
   }
 
-  public Optional<NetworkPath> pathTo(String node) {
-    return paths.stream().filter(each -> each.peer().equals(node)).findFirst();
-  }
-
   public Optional<String> addressOf(Flow flow) {
     return Optional.ofNullable(flows.get(flow.id())).filter(Subnet::isAddress);
   }

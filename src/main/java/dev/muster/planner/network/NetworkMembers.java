@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class NetworkMembers {
   private final MeshNetwork settings;
   private final NodeStatesSnapshot fleet;
+  private final Map<String, Map<String, NetworkPath>> paths = new HashMap<>();
   private @Nullable Map<String, String> byMachine;
 
   public NetworkMembers(MeshNetwork settings, NodeStatesSnapshot fleet) {
@@ -86,7 +88,13 @@ public final class NetworkMembers {
 
   /** Empty while the tunnel is too new to judge. */
   public Optional<NetworkPath> path(String from, String to) {
-    return reportOf(from).flatMap(report -> report.pathTo(to));
+    return Optional.ofNullable(paths.computeIfAbsent(from, this::pathsByPeer).get(to));
+  }
+
+  private Map<String, NetworkPath> pathsByPeer(String node) {
+    return reportOf(node).stream()
+        .flatMap(report -> report.paths().stream())
+        .collect(Collectors.toMap(NetworkPath::peer, path -> path, (first, _) -> first));
   }
 
   private boolean isActive(String node) {

@@ -19,11 +19,11 @@ import dev.muster.model.state.Mesh;
 import dev.muster.model.state.NodeStatesSnapshot;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
@@ -82,14 +82,12 @@ public final class NetworkPlanner {
     addresses = new NetworkAddresses(Subnet.of(range), mesh.salt(), old, routes);
   }
 
-  /** The pairs of members that need a tunnel for their flows. */
-  public static SortedSet<NodePair> pairs(
-      NetworkMembers members, WiredTraffic traffic, List<Flow> closing) {
+  /** The pairs of nodes that need a tunnel for their flows, if both are members. */
+  public static Set<NodePair> pairs(WiredTraffic traffic, List<Flow> closing) {
     return Stream.concat(traffic.flows().stream().map(WiredTraffic.Wanted::flow), closing.stream())
-        .filter(
-            flow -> !flow.isLocal() && members.isMember(flow.from()) && members.isMember(flow.to()))
+        .filter(flow -> !flow.isLocal())
         .map(flow -> NodePair.of(flow.from(), flow.to()))
-        .collect(Collectors.toCollection(TreeSet::new));
+        .collect(Collectors.toSet());
   }
 
   public SortedMap<String, NetworkPlan> plans() {
@@ -134,14 +132,20 @@ public final class NetworkPlanner {
                 requireNonNull(keys.get(node)),
                 members.settings().keyGeneration(),
                 own,
-                flows.getOrDefault(node, List.of()).stream()
-                    .sorted(Comparator.comparing(each -> each.flow().id()))
-                    .toList(),
+                sortedFlowsOf(node),
                 peersOf(node).stream()
                     .map(other -> peer(node, other, requireNonNull(keys.get(other))))
                     .toList(),
                 input.restoring() ? members.settings().revokedKeys() : null)));
     return plans;
+  }
+
+  private List<PlannedFlow> sortedFlowsOf(String node) {
+    return flows.getOrDefault(node, List.of()).stream()
+        .map(each -> Map.entry(each.flow().id(), each))
+        .sorted(Map.Entry.comparingByKey())
+        .map(Map.Entry::getValue)
+        .toList();
   }
 
   /** A subnet stays for as long as the assignment does, since older replicas may be on it. */

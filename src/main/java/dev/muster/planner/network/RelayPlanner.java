@@ -16,9 +16,12 @@ import dev.muster.model.state.NodeStatesSnapshot;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -96,11 +99,16 @@ public final class RelayPlanner {
   public static State step(
       NetworkMembers members,
       NodeStatesSnapshot fleet,
-      SortedSet<NodePair> pairs,
+      Supplier<Set<NodePair>> needed,
       State last,
       long now) {
     RelayPlanner planner = new RelayPlanner(members, fleet, last);
-    pairs.forEach(pair -> planner.step(pair, now));
+    planner.troubled().stream()
+        .filter(pair ->
+            needed.get().contains(pair)
+                && members.isMember(pair.first())
+                && members.isMember(pair.second()))
+        .forEach(pair -> planner.step(pair, now));
     SortedMap<NodePair, String> relays = new TreeMap<>(planner.next.relays());
     planner
         .next
@@ -108,6 +116,21 @@ public final class RelayPlanner {
         .entrySet()
         .removeIf(each -> legs(each.getKey(), each.getValue()).anyMatch(relays::containsKey));
     return planner.next;
+  }
+
+  /** Any other tunnel is direct and works, and a large fleet has very many of those. */
+  private SortedSet<NodePair> troubled() {
+    SortedSet<NodePair> pairs = new TreeSet<>(last.relays().keySet());
+    pairs.addAll(last.outages().keySet());
+    for (NodeState node : fleet.nodes().values()) {
+      for (NetworkPath path :
+          node.lastReport().network().map(NetworkReport::paths).orElse(List.of())) {
+        if (!path.isUp()) {
+          pairs.add(NodePair.of(node.name(), path.peer()));
+        }
+      }
+    }
+    return pairs;
   }
 
   private void step(NodePair pair, long now) {
