@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
@@ -61,10 +62,19 @@ public final class Fleet implements AutoCloseable {
 
   /** A controller that is the node {@link #CORE}, with {@link #EAST} and {@link #WEST} joined. */
   public static Fleet ofThree(Kind kind) {
+    return ofThree(kind, _ -> {});
+  }
+
+  /** {@code prepare} gets each machine before Muster first runs on it. */
+  public static Fleet ofThree(Kind kind, Consumer<Machine> prepare) {
     Fleet fleet = new Fleet(kind);
+    prepare.accept(fleet.core());
     fleet.serve(fleet.core(), "--node", CORE);
     for (String name : List.of(EAST, WEST)) {
-      fleet.add(name).join(fleet.token(name, "--label", "role=edge", "--label", "side=" + name));
+      prepare.accept(fleet.add(name));
+      fleet
+          .machine(name)
+          .join(fleet.token(name, "--label", "role=edge", "--label", "side=" + name));
     }
     fleet.awaitReady(CORE, EAST, WEST);
     return fleet;

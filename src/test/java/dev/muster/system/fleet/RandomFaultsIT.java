@@ -24,9 +24,9 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
- * Three users deploy, move, back up and rotate without a pause, while daemons are killed and links
- * are cut. Any of their commands may fail. No acknowledged row may be lost, and once the faults
- * end, the fleet has to settle with nobody's help.
+ * Three users deploy, move, back up and rotate without a pause, while daemons are killed, links are
+ * cut and disks fill up. Any of their commands may fail. No acknowledged row may be lost, and once
+ * the faults end, the fleet has to settle with nobody's help.
  */
 @Tag(Turns.HEAVY)
 class RandomFaultsIT {
@@ -43,7 +43,8 @@ class RandomFaultsIT {
 
   @Test
   void theFleetSettlesAndKeepsEveryRow() throws IOException {
-    try (Fleet three = Fleet.ofThree(Fleet.Kind.CONTAINERS)) {
+    try (SmallDisks disks = new SmallDisks(NODES);
+        Fleet three = Fleet.ofThree(Fleet.Kind.CONTAINERS, disks::holdHomeOf)) {
       fleet = three;
       muster = fleet.muster();
       NODES.forEach(node -> TestImages.postgres(fleet.machine(node).docker()));
@@ -58,7 +59,7 @@ class RandomFaultsIT {
               .map(this::repeat)
               .toList();
       try {
-        injectFaults();
+        injectFaults(disks);
       } finally {
         ended = true;
       }
@@ -85,17 +86,25 @@ class RandomFaultsIT {
   }
 
   /** A fault follows the end of one user's command, wherever the other two are in theirs. */
-  private void injectFaults() {
+  private void injectFaults(SmallDisks disks) throws IOException {
     Random random = new Random(seed);
     for (int fault = 0; fault < FAULTS; fault++) {
       int due = commandsEnded.get() + random.nextInt(1, 12);
       eventually().until(() -> commandsEnded.get() >= due);
       String node = NODES.get(random.nextInt(NODES.size()));
-      if (random.nextInt(3) == 0) {
-        fleet.cut(node);
-        eventually().until(() -> fleet.nodes().containsValue("unreachable"));
-      } else {
-        fleet.machine(node).daemon().kill();
+      switch (random.nextInt(4)) {
+        case 0 -> {
+          fleet.cut(node);
+          eventually().until(() -> fleet.nodes().containsValue("unreachable"));
+        }
+        case 1 -> {
+          int later = commandsEnded.get() + 3;
+          System.out.println("the disk of " + node + " is full");
+          disks.fill(node);
+          eventually().until(() -> commandsEnded.get() >= later);
+          disks.free(node);
+        }
+        default -> fleet.machine(node).daemon().kill();
       }
       fleet.heal();
     }
