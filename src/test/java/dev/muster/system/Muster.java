@@ -41,6 +41,9 @@ public final class Muster implements AutoCloseable {
   /** The commands that stay in the foreground, and so need a process of their own. */
   private static final Pattern DAEMON = Pattern.compile("(serve|boot|node run|restore)\\b");
 
+  private static final String LITTLE_COMPILING =
+      "-XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=3";
+
   private final Path folder;
   private final Queue<CommandJvm> idle = new ConcurrentLinkedQueue<>();
   private volatile boolean sharesJvm = Boolean.getBoolean("test.shareJvm");
@@ -91,13 +94,14 @@ public final class Muster implements AutoCloseable {
     environment.put("XDG_CONFIG_HOME", folder.resolve("config").toString());
     environment.put("DOCKER_CONFIG", folder.resolve("docker").toString());
     if (sharesJvm) {
-      // A test's daemons end before the optimising compiler has paid for itself. A node gets the
+      // A test's daemons end before most compiling has paid for itself. A node gets the
       // cache that it does without in the product, to save memory, and starts in half the time.
       environment.put(
           "MUSTER_JAVA_OPTIONS",
-          "-XX:TieredStopAtLevel=1 -XX:AOTCache="
+          LITTLE_COMPILING
+              + " -XX:AOTCache="
               + REPOSITORY.relativize(build().resolve("controller.aot")));
-      environment.put("MUSTER_EMBEDDED_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1");
+      environment.put("MUSTER_EMBEDDED_JAVA_OPTIONS", LITTLE_COMPILING);
     }
     environment.putAll(variables);
   }

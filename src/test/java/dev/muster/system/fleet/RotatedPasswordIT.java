@@ -19,7 +19,7 @@ class RotatedPasswordIT {
           environment: {POSTGRES_PASSWORD_FILE: /run/secrets/rotated}
           ports: ["15432:5432"]
           secrets: [rotated]
-          healthcheck: {test: [CMD, pg_isready, -h, 127.0.0.1], interval: 1s, start_period: 2m}
+          healthcheck: {test: [CMD, pg_isready, -h, 127.0.0.1], interval: 2s, start_period: 2m}
           deploy: {update_config: {monitor: 0s}}
       secrets:
         rotated:

@@ -33,7 +33,7 @@ class EmptyTwinIT {
           restart: always
           environment: {POSTGRES_PASSWORD: pw}
           volumes: ["data:/var/lib/postgresql/data"]
-          healthcheck: {test: [CMD, pg_isready, -h, 127.0.0.1, -U, postgres], interval: 500ms, start_period: 90s}
+          healthcheck: {test: [CMD, pg_isready, -h, 127.0.0.1, -U, postgres], interval: 2s, start_period: 90s}
           stop_signal: SIGINT
           deploy: {update_config: {monitor: 0s}}
         web:

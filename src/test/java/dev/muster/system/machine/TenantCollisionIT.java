@@ -47,7 +47,7 @@ class TenantCollisionIT {
   private static final String SHARED =
       """
       x-muster: {provides: {postgres: {shared: true}}}
-      services: {db: {healthcheck: {interval: 500ms}, deploy: {update_config: {monitor: 0s}}}}
+      services: {db: {healthcheck: {interval: 1s}, deploy: {update_config: {monitor: 0s}}}}
       """;
   private static final String PLACES = "/data /seed /var/lib/postgresql/data";
 
