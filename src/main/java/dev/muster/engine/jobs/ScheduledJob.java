@@ -110,7 +110,7 @@ final class ScheduledJob {
   }
 
   Stream<NodeJobReport.Late> lateRuns() {
-    return Stream.ofNullable(check).map(CatchUpCheck::question);
+    return Optional.ofNullable(check).map(CatchUpCheck::question).stream();
   }
 
   List<NodeJobReport.Entry> unconfirmed() {
