@@ -39,16 +39,6 @@ public sealed interface Message {
       @Nullable Bytes leases)
       implements Message {
 
-    public Plan(
-        String mesh,
-        PlanPosition position,
-        List<Entry> orders,
-        List<SealedJob> jobs,
-        List<SealedJob> tasks,
-        List<Bytes> demands) {
-      this(mesh, position, orders, jobs, tasks, demands, null, null, null, null);
-    }
-
     /**
      * One order.
      *

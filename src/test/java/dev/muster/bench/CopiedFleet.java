@@ -169,7 +169,8 @@ final class CopiedFleet implements AutoCloseable {
                         party.installation(),
                         names,
                         party.declared(),
-                        party.unsupplied())));
+                        party.unsupplied(),
+                        null)));
   }
 
   /** From a later run of the engine, so that it is newer than what has been heard. */

@@ -238,7 +238,7 @@ class NatsServerIT {
             new NatsDownlink(
                 () ->
                     new BusConnectOptions(
-                        "tls://localhost:" + listen.port(), Tls.byName(trusted), null),
+                        List.of("tls://localhost:" + listen.port()), Tls.byName(trusted), null),
                 List::of));
     identity = authority.server("elsewhere.example", Instant.now());
     server.refresh();
@@ -313,7 +313,7 @@ class NatsServerIT {
 
   private BusConnectOptions access(TlsIdentity client) {
     return new BusConnectOptions(
-        listen.url("tls").toString(), Tls.pinned(authority.fingerprint(), client), null);
+        List.of(listen.url("tls").toString()), Tls.pinned(authority.fingerprint(), client), null);
   }
 
   private Connection connect(BusConnectOptions access, List<String> refusals)

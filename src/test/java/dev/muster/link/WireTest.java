@@ -111,7 +111,11 @@ class WireTest {
             List.of(new Message.Plan.Entry(OWNER, 4, "hash", Bytes.of("sealed"))),
             List.of(new Message.Plan.SealedJob("job", Bytes.of("sealed"))),
             List.of(new Message.Plan.SealedJob("task", Bytes.of("sealed"))),
-            List.of(Bytes.of("sealed"))),
+            List.of(Bytes.of("sealed")),
+            null,
+            null,
+            null,
+            null),
         new Message.Poll(null),
         new Message.Report(
             new NodeReport(

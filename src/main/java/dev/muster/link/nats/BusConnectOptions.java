@@ -23,10 +23,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record BusConnectOptions(
     List<String> urls, @Nullable SSLContext tls, @Nullable Path credentials) {
-  public BusConnectOptions(String url, @Nullable SSLContext tls, @Nullable Path credentials) {
-    this(List.of(url), tls, credentials);
-  }
-
   /** Throws if the credentials file is unreadable or malformed. */
   public void check() {
     applyTo(new Options.Builder());

@@ -36,11 +36,7 @@ public final class MeshAdminRequest {
 
   /** {@code token add}. */
   public record AddToken(
-      TokenRole role, long expiresSeconds, boolean dryRun, List<String> modules) {
-    public AddToken(TokenRole role, long expiresSeconds, boolean dryRun) {
-      this(role, expiresSeconds, dryRun, List.of());
-    }
-  }
+      TokenRole role, long expiresSeconds, boolean dryRun, List<String> modules) {}
 
   /** {@code token rm}. */
   public record RemoveToken(boolean dryRun) {}
@@ -50,11 +46,7 @@ public final class MeshAdminRequest {
       @Nullable Boolean allowHost,
       @Nullable List<String> on,
       @Nullable List<String> networks,
-      boolean dryRun) {
-    public LimitOrg(@Nullable Boolean allowHost, @Nullable List<String> on, boolean dryRun) {
-      this(allowHost, on, null, dryRun);
-    }
-  }
+      boolean dryRun) {}
 
   /** {@code org rm}. */
   public record RemoveOrg(boolean force, List<String> allow, boolean dryRun) {

@@ -19,15 +19,6 @@ public record WiredModule(
     DeclaredWiringAndSettings declared,
     SortedSet<String> unsupplied,
     @Nullable SortedMap<String, SortedSet<String>> providers) {
-  public WiredModule(
-      ModuleId module,
-      String installation,
-      SortedSet<String> nodes,
-      DeclaredWiringAndSettings declared,
-      SortedSet<String> unsupplied) {
-    this(module, installation, nodes, declared, unsupplied, null);
-  }
-
   public WiredModule on(SortedSet<String> others) {
     return new WiredModule(module, installation, others, declared, unsupplied, providers);
   }

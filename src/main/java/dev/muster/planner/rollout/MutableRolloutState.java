@@ -14,6 +14,7 @@ import dev.muster.model.state.Assignment;
 import dev.muster.model.state.CanaryProgress;
 import dev.muster.model.state.Deployment;
 import dev.muster.model.state.DeploymentInputs;
+import dev.muster.model.state.DeploymentProgressState;
 import dev.muster.model.state.DeploymentStage;
 import dev.muster.model.state.Event;
 import dev.muster.model.state.FailedDeployment;
@@ -75,6 +76,13 @@ final class MutableRolloutState {
   boolean staysHeld(Deployment deployment) {
     return ModuleHoldRules.staysHeld(
         installation, deployment.started().inputs(), deployment.changes());
+  }
+
+  /** A deployment that leaves its module held proves nothing, and so stays in its phase. */
+  Deployment advanced(Deployment deployment, DeploymentProgressState.Phase phase) {
+    return !staysHeld(deployment) && deployment.started().phase().compareTo(phase) < 0
+        ? deployment.withAttempt(deployment.started().withPhase(phase))
+        : deployment;
   }
 
   Assignment assignment(String node) {

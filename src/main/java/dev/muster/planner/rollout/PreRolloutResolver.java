@@ -267,7 +267,7 @@ public final class PreRolloutResolver {
     } else {
       // Ending the canary has left it nothing to send, but did change what runs.
       boolean endedCanary = frozen.warnings().stream().anyMatch(each -> each.is(CANARY_ENDED));
-      WaveRolloutPlanner.finish(
+      DeploymentCompletion.finish(
           rollout, frozen, endedCanary ? DeploymentStage.DONE : DeploymentStage.UNCHANGED);
     }
   }

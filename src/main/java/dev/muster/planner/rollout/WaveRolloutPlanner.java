@@ -10,21 +10,14 @@ import dev.muster.model.data.TransferPart;
 import dev.muster.model.plan.AssignmentDesiredState;
 import dev.muster.model.plan.Order;
 import dev.muster.model.state.Assignment;
-import dev.muster.model.state.ChangePlanningRule;
 import dev.muster.model.state.Deployment;
-import dev.muster.model.state.DeploymentInputs;
 import dev.muster.model.state.DeploymentProgressState;
 import dev.muster.model.state.DeploymentStage;
-import dev.muster.model.state.Installation;
 import dev.muster.model.state.NodeState;
 import dev.muster.model.state.RequestedChange;
-import dev.muster.model.wiring.ProviderLink;
-import dev.muster.model.wiring.ResolvedWiring;
 import dev.muster.planner.placement.AssignmentDataFinder;
 import dev.muster.planner.wiring.demands.ConsumerValuesAppliedCheck;
 import dev.muster.planner.wiring.links.ConsumerMoveAndRevokeWaits;
-import dev.muster.planner.wiring.links.LastDeployedProvision;
-import dev.muster.planner.workload.ModuleHoldRules;
 import dev.muster.planner.workload.NameSetMath;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,7 +25,6 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 
 /** Sends a deployment to one node first, then to twice as many each time that all have passed. */
 final class WaveRolloutPlanner {
@@ -50,29 +42,6 @@ final class WaveRolloutPlanner {
 
   static void step(MutableRolloutState rollout, Deployment deployment) {
     new WaveRolloutPlanner(rollout, deployment).step();
-  }
-
-  /** Makes the deployment's inputs those in force. */
-  static void finish(MutableRolloutState rollout, Deployment deployment, DeploymentStage stage) {
-    Installation installation = rollout.installation;
-    DeploymentInputs inputs = deployment.started().inputs();
-    boolean held = rollout.staysHeld(deployment);
-    rollout.installation = held ? installation.withInputs(inputs) : installation.passing(inputs);
-    if (!stage.isOpen()) {
-      if (rollout.installation.hold() == null) {
-        rollout.installation = rollout.installation.withBehind(ResolvedWiring.NONE);
-      }
-      rollout.dropEmptyTombstones();
-    }
-    if (held
-        && !stage.isOpen()
-        && deployment.changes().stream().anyMatch(ChangePlanningRule.SETS_VALUE::isOn)) {
-      rollout.move(
-          deployment.withProblems(List.of(ModuleHoldRules.settingWaits(installation))),
-          DeploymentStage.PAUSED);
-    } else {
-      rollout.move(deployment, stage);
-    }
   }
 
   private void step() {
@@ -115,7 +84,7 @@ final class WaveRolloutPlanner {
     SortedMap<String, AssignmentDesiredState> next = nextWave(targets);
     List<Problem> leaving = List.of();
     if (canary().isEmpty() && haveRunsPassed(targets)) {
-      advanceTo(DeploymentProgressState.Phase.PROVEN);
+      deployment = rollout.advanced(deployment, DeploymentProgressState.Phase.PROVEN);
       if (!isWithDelivered()) {
         return;
       }
@@ -153,7 +122,7 @@ final class WaveRolloutPlanner {
     SortedMap<String, AssignmentDesiredState> next = new TreeMap<>();
     List<Problem> leaving = List.of();
     if (orders.isEmpty() && absences.isEmpty() && canary().isEmpty()) {
-      advanceTo(DeploymentProgressState.Phase.PROVEN);
+      deployment = rollout.advanced(deployment, DeploymentProgressState.Phase.PROVEN);
       if (!isWithDelivered()) {
         return;
       }
@@ -237,11 +206,11 @@ final class WaveRolloutPlanner {
     } else if (awaitsNewCopy()) {
       rollout.move(deployment.withProblems(absences), DeploymentStage.ROLLING);
     } else if (!absences.isEmpty()) {
-      defer(targets);
+      DeploymentCompletion.defer(rollout, deployment, targets, absences, passed > 0);
     } else if (AdoptionCommitOrUndo.isPending(deployment.started())) {
       AdoptionCommitOrUndo.settle(rollout, deployment.withProblems(List.of()));
     } else {
-      revokeGrants();
+      DeploymentCompletion.revokeGrantsAndFinish(rollout, deployment);
     }
   }
 
@@ -258,36 +227,6 @@ final class WaveRolloutPlanner {
                 rollout.state().assignments().get(part.to()) == null
                     || !deployment.started().touched().contains(part.to())
                     || !rollout.assignment(part.to()).passed());
-  }
-
-  /** A provider that cannot revoke a grant now does so later, and does not block this. */
-  private void revokeGrants() {
-    List<Problem> runs = staysHeld() ? List.of() : JobWaits.beforeRevoking(rollout, deployment);
-    if (!runs.isEmpty()) {
-      rollout.move(deployment.withProblems(runs), DeploymentStage.ROLLING);
-      return;
-    }
-    advanceTo(DeploymentProgressState.Phase.CLEARED);
-    if (deployment.purges()) {
-      ConsumerMoveAndRevokeWaits.unpurgeable(rollout.context).forEach(this::warn);
-    }
-    List<LastDeployedProvision.Obstacle> owed =
-        staysHeld()
-            ? List.of()
-            : ConsumerMoveAndRevokeWaits.grantsOwed(
-                rollout.context,
-                deployment.started().inputs(),
-                deployment.purges(),
-                deployment.number());
-    if (owed.stream().anyMatch(LastDeployedProvision.Obstacle::passing)
-        || (deployment.transfer().isPresent()
-            && !staysHeld()
-            && ConsumerMoveAndRevokeWaits.isRemakingLogins(rollout.context))) {
-      rollout.move(deployment.withProblems(List.of()), DeploymentStage.ROLLING);
-      return;
-    }
-    owed.forEach(each -> warn(each.problem()));
-    finish(rollout, deployment.withProblems(List.of()), DeploymentStage.DONE);
   }
 
   /** Whether providers have applied the module's {@code with}. If not, this waits or fails. */
@@ -314,12 +253,6 @@ final class WaveRolloutPlanner {
 
   private void warn(Problem warning) {
     deployment = deployment.plusWarning(warning);
-  }
-
-  private void advanceTo(DeploymentProgressState.Phase phase) {
-    if (!staysHeld() && deployment.started().phase().compareTo(phase) < 0) {
-      deployment = deployment.withAttempt(deployment.started().withPhase(phase));
-    }
   }
 
   private boolean haveRunsPassed(PendingOrders targets) {
@@ -390,33 +323,5 @@ final class WaveRolloutPlanner {
           }
         });
     return wave;
-  }
-
-  /** Defers the rest. The new inputs take effect, so a later change builds on them. */
-  private void defer(PendingOrders targets) {
-    List<Problem> why =
-        absences.stream()
-            .map(each -> each.withHint("The deployment goes on by itself when the node is back."))
-            .toList();
-    if (deployment.stage() == DeploymentStage.DEFERRED) {
-      rollout.put(deployment.withProblems(why));
-      return;
-    }
-    Installation before = rollout.installation;
-    SortedMap<String, SortedMap<String, ProviderLink>> behind =
-        new TreeMap<>(before.behind().links());
-    Stream.concat(targets.runs().keySet().stream(), targets.removals().keySet().stream())
-        .forEach(node -> behind.putIfAbsent(node, before.inputs().wired().on(node)));
-    finish(rollout, deployment.withProblems(why), DeploymentStage.DEFERRED);
-    rollout.installation =
-        rollout.installation.withBehind(new ResolvedWiring(behind, new TreeMap<>()));
-    // A node that has passed one tier of a spread module proves nothing about the next.
-    if (passed == 0 || deployment.started().inputs().layout() != null) {
-      rollout.installation =
-          rollout.installation.withPassed(
-              deployment.transfer().isPresent()
-                  ? deployment.started().fallback()
-                  : before.passed());
-    }
   }
 }

@@ -50,7 +50,7 @@ class EventStreamTest extends GuardedApi {
     String token =
         home.post(
                 ACME + "/tokens/brief/add",
-                new MeshAdminRequest.AddToken(TokenRole.VIEWER, 3_600, false),
+                new MeshAdminRequest.AddToken(TokenRole.VIEWER, 3_600, false, List.of()),
                 AccessChangeResult.class)
             .token();
     try (RawHttp stream =

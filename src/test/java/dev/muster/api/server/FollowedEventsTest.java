@@ -33,7 +33,7 @@ class FollowedEventsTest extends GuardedApi {
     String token =
         home.post(
                 ACME + "/tokens/laptop/add",
-                new MeshAdminRequest.AddToken(TokenRole.VIEWER, 3_600, false),
+                new MeshAdminRequest.AddToken(TokenRole.VIEWER, 3_600, false, List.of()),
                 AccessChangeResult.class)
             .token();
     assertThat(run(laptop, "login", token)).isZero();

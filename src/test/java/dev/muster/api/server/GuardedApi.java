@@ -75,11 +75,11 @@ abstract class GuardedApi {
     home = new ApiClient(server.url(), "home");
     home.post(
         ApiPaths.org("acme") + "/add",
-        new MeshAdminRequest.LimitOrg(false, List.of("common"), false),
+        new MeshAdminRequest.LimitOrg(false, List.of("common"), null, false),
         Object.class);
     home.post(
         ApiPaths.org("rival") + "/add",
-        new MeshAdminRequest.LimitOrg(false, List.of(), false),
+        new MeshAdminRequest.LimitOrg(false, List.of(), null, false),
         Object.class);
     Stream.of(TokenRole.DEPLOYER, TokenRole.VIEWER, TokenRole.OPERATOR, TokenRole.ORG_ADMIN)
         .forEach(role -> acme.put(role, login(home, "acme", Words.of(role), role, 3_600)));
@@ -186,7 +186,7 @@ abstract class GuardedApi {
     AccessChangeResult made =
         maker.post(
             ApiPaths.org(org) + "/tokens/" + name + "/add",
-            new MeshAdminRequest.AddToken(role, seconds, false),
+            new MeshAdminRequest.AddToken(role, seconds, false, List.of()),
             AccessChangeResult.class);
     return remote(PortableToken.parse(made.token(), PortableToken.Kind.LOGIN).secret());
   }
@@ -213,7 +213,7 @@ abstract class GuardedApi {
   void addOrg(String name) {
     home.post(
         ApiPaths.org(name) + "/add",
-        new MeshAdminRequest.LimitOrg(false, List.of(), false),
+        new MeshAdminRequest.LimitOrg(false, List.of(), null, false),
         Object.class);
   }
 

@@ -199,7 +199,7 @@ class ProtocolTest extends GuardedApi {
         "Authorization: Bearer "
             + home.post(
                     ApiPaths.ROOT + "/tokens/whole/add",
-                    new MeshAdminRequest.AddToken(TokenRole.MESH_ADMIN, 3_600, false),
+                    new MeshAdminRequest.AddToken(TokenRole.MESH_ADMIN, 3_600, false, List.of()),
                     AccessChangeResult.class)
                 .token();
     String add = ApiPaths.org("planted") + "/add";

@@ -83,7 +83,7 @@ class RetryTest extends GuardedApi {
             post(
                     server,
                     ApiPaths.org("acme") + "/tokens/raced/add",
-                    new MeshAdminRequest.AddToken(TokenRole.VIEWER, 60, false),
+                    new MeshAdminRequest.AddToken(TokenRole.VIEWER, 60, false, List.of()),
                     "race")
                 .json()
                 .path("token")
@@ -104,7 +104,10 @@ class RetryTest extends GuardedApi {
     dieAfter("restart", () -> world.controller().changes().operate(SHOP, RESTART));
     dieAfter(
         "org",
-        () -> access.orgs().add("late", new MeshAdminRequest.LimitOrg(false, List.of(), false)));
+        () ->
+            access
+                .orgs()
+                .add("late", new MeshAdminRequest.LimitOrg(false, List.of(), null, false)));
     dieAfter("nothing", () -> {});
 
     world.verdict(
@@ -117,7 +120,7 @@ class RetryTest extends GuardedApi {
 
   @Test
   void receiptsOutlastAChangeOfKeysAndNotADay() throws IOException {
-    MeshAdminRequest.LimitOrg limits = new MeshAdminRequest.LimitOrg(false, List.of(), false);
+    MeshAdminRequest.LimitOrg limits = new MeshAdminRequest.LimitOrg(false, List.of(), null, false);
     String add = ApiPaths.org("daily") + "/add";
     post(server, add, limits, "daily");
     assertThat(

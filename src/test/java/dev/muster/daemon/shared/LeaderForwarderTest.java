@@ -23,6 +23,7 @@ import dev.muster.world.World;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -43,7 +44,7 @@ class LeaderForwarderTest {
       MeshAdminServices access =
           ControllerAssembly.access(world.store(), world.controller(), outside, null, () -> now);
       MeshAdminRequest.AddToken admin =
-          new MeshAdminRequest.AddToken(TokenRole.MESH_ADMIN, 3_600, false);
+          new MeshAdminRequest.AddToken(TokenRole.MESH_ADMIN, 3_600, false, List.of());
       String known = access.tokens().add(Token.HOME, null, "known", admin).token();
       String fresh = access.tokens().add(Token.HOME, null, "fresh", admin).token();
       try (ApiServer _ = outside.serve(world.controller(), access, "mesh.example")) {

@@ -36,11 +36,11 @@ public abstract class OrgScenario extends WiringScenario {
   }
 
   void addOrg(String name) {
-    orgs.add(name, new MeshAdminRequest.LimitOrg(false, List.of(), false));
+    orgs.add(name, new MeshAdminRequest.LimitOrg(false, List.of(), null, false));
   }
 
   void limit(Boolean allowHost, String... on) {
-    orgs.set(ACME, new MeshAdminRequest.LimitOrg(allowHost, List.of(on), false));
+    orgs.set(ACME, new MeshAdminRequest.LimitOrg(allowHost, List.of(on), null, false));
   }
 
   protected Folder folder(String module, String compose) {

@@ -178,12 +178,31 @@ class FleetRolloutTest extends Scenario {
     world
         .node("a")
         .receive(
-            new Message.Plan(old.mesh(), old.position(), newer, List.of(), List.of(), List.of()));
+            new Message.Plan(
+                old.mesh(),
+                old.position(),
+                newer,
+                List.of(),
+                List.of(),
+                List.of(),
+                null,
+                null,
+                null,
+                null));
     world
         .node("a")
         .receive(
             new Message.Plan(
-                "another", new PlanPosition(99, 99), newer, List.of(), List.of(), List.of()));
+                "another",
+                new PlanPosition(99, 99),
+                newer,
+                List.of(),
+                List.of(),
+                List.of(),
+                null,
+                null,
+                null,
+                null));
     world.pass(seconds(30));
 
     assertThat(docker.journal).isEmpty();
@@ -203,7 +222,11 @@ class FleetRolloutTest extends Scenario {
                 List.of(),
                 List.of(),
                 List.of(),
-                List.of()));
+                List.of(),
+                null,
+                null,
+                null,
+                null));
     world.pass(seconds(30));
 
     assertThat(docker.running()).containsExactly("web.1=1");

@@ -278,7 +278,7 @@ class AccessTest {
             Token.HOME,
             null,
             name,
-            new MeshAdminRequest.AddToken(TokenRole.MESH_ADMIN, 3_600, dryRun));
+            new MeshAdminRequest.AddToken(TokenRole.MESH_ADMIN, 3_600, dryRun, List.of()));
   }
 
   private PortableToken invite(String node) {

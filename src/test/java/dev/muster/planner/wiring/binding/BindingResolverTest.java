@@ -159,7 +159,8 @@ class BindingResolverTest {
                         party.declared().provides(),
                         party.declared().seats(),
                         new TreeMap<>()),
-                    new TreeSet<>()));
+                    new TreeSet<>(),
+                    null));
       }
       assertThat(answers(refused).entrySet()).as(seed).containsAll(answers(mesh).entrySet());
     });
@@ -177,7 +178,8 @@ class BindingResolverTest {
                   "i",
                   new TreeSet<>(Meshes.NODES.subList(0, Math.floorMod(seed.hashCode(), 5))),
                   old.declared(),
-                  new TreeSet<>()));
+                  new TreeSet<>(),
+                  null));
       List<BindingInputs> after = new ArrayList<>();
       catchThrowableOfType(
           ProblemException.class,

@@ -58,7 +58,8 @@ public final class Meshes {
               "i",
               new TreeSet<>(some(NODES, 45, random)),
               new DeclaredWiringAndSettings(requires, provides, seats, new TreeMap<>()),
-              new TreeSet<>()));
+              new TreeSet<>(),
+              null));
     }
     BindingInputs topology = new BindingInputs(parties, List.of(), List.of(), List.of());
     for (int count = random.nextInt(3); count > 0; count--) {
@@ -130,7 +131,8 @@ public final class Meshes {
               all,
               new DeclaredWiringAndSettings(
                   requires, new TreeMap<>(), new TreeMap<>(), new TreeMap<>()),
-              new TreeSet<>()));
+              new TreeSet<>(),
+              null));
       grants.add(
           new Grant(
               app,
@@ -172,7 +174,8 @@ public final class Meshes {
                 Map.of(provision, new DeclaredWiringAndSettings.Offer(false, false, grants))),
             new TreeMap<>(Map.of(name, List.of(provision))),
             new TreeMap<>()),
-        new TreeSet<>());
+        new TreeSet<>(),
+        null);
   }
 
   private static <T> List<T> some(List<T> all, int percent, Random random) {
