@@ -255,6 +255,11 @@ public final class World implements AutoCloseable {
     }
   }
 
+  /** Time goes by in which no loop runs. */
+  public void stall(Duration time) {
+    millis += time.toMillis();
+  }
+
   public void passUntil(BooleanSupplier condition) {
     long end = millis + Duration.ofMinutes(20).toMillis();
     for (long due = settle(); !condition.getAsBoolean(); due = settle()) {

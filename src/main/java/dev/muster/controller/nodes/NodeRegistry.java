@@ -148,7 +148,7 @@ public final class NodeRegistry implements ControlLoop {
     boolean stalled = ClockReading.isStall(now.millis() - lastPass);
     long passBefore = lastPass;
     lastPass = now.millis();
-    checkLink(now);
+    checkLink(now, stalled);
     long due = ClockReading.NEVER;
     for (NodeState node : fleet().nodes().values()) {
       if (stalled || !link.isUpFor(node.name()) || node.reach() == NodeState.Reach.JOINING) {
@@ -175,8 +175,9 @@ public final class NodeRegistry implements ControlLoop {
   }
 
   /** No node is marked unreachable while the bus is down, so the bus gets its own condition. */
-  private void checkLink(ClockReading now) {
-    if (link.isUp()) {
+  private void checkLink(ClockReading now, boolean stalled) {
+    // A large fleet's controller takes long to start, and has not tried the bus meanwhile.
+    if (link.isUp() || (stalled && !Boolean.TRUE.equals(linkDown))) {
       linkLastUp = now.millis();
     }
     Boolean down = now.millis() - linkLastUp >= SILENCE_MILLIS;

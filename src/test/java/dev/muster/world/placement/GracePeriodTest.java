@@ -52,6 +52,19 @@ class GracePeriodTest extends PlacementScenario {
   }
 
   @Test
+  void aSlowStartIsNotTakenForAnOutageOfTheBus() {
+    world.busUp = false;
+    world.stopController();
+    world.startController();
+    world.stall(seconds(30));
+    world.pass(seconds(5));
+    assertThat(world.conditions()).doesNotContain("bus.down");
+
+    world.pass(seconds(15));
+    assertThat(world.conditions()).contains("bus.down");
+  }
+
+  @Test
   void nothingMovesWhileTheBusIsDown() {
     upAny("app", PLAIN, 1);
     cutOff("a");
