@@ -54,8 +54,19 @@ class DockerfilesIT {
         .services()
         .keySet()
         .forEach(service -> images.put(service, bench.obtain(draft, service)));
-    engine.docker(
-        "compose", "--project-directory", project.toString(), "--project-name", "oracle", "build");
+    // Compose leaves an inline Dockerfile behind in its temporary folder.
+    engine
+        .run(
+            "env",
+            "TMPDIR=" + bench.folder,
+            "docker",
+            "compose",
+            "--project-directory",
+            project.toString(),
+            "--project-name",
+            "oracle",
+            "build")
+        .orFail();
 
     assertThat(images).hasSize(17);
     assertSoftly(softly ->
